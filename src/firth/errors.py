@@ -1,0 +1,57 @@
+"""What firth raises when the fault is in its input.
+
+A message is one or two lines that name the place and the cure. It writes an option the Python way, in backticks with
+its equals sign (`min_df=2`, `text=`), and the command line respells that as the flag.
+"""
+
+import importlib
+from types import ModuleType
+
+
+class FirthError(Exception):
+    """Base of every error that a user can cure by changing a file, a setting or the installation."""
+
+
+class InputError(FirthError, ValueError):
+    """Data that cannot be used as it is."""
+
+
+class SettingError(FirthError, ValueError, TypeError):
+    """An option with a value that it does not take."""
+
+
+class FormatError(FirthError, ValueError):
+    """A stored file that is damaged, or not of the kind or version expected."""
+
+
+class NotFoundError(FirthError, KeyError, ValueError):
+    """A column, word, topic or document that is not there."""
+
+    # KeyError would put the message in quotes.
+    __str__ = Exception.__str__
+
+
+class MissingFileError(FirthError, FileNotFoundError):
+    """An input path that does not exist."""
+
+
+class OutputError(FirthError, OSError):
+    """An output path that cannot be written."""
+
+
+class MissingExtraError(FirthError, ImportError):
+    """A feature whose optional packages are not installed."""
+
+
+class FirthWarning(UserWarning):
+    """The work was done, but the result may not be what the user wants."""
+
+
+def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
+    """Import an optional package, or say which extra brings it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f"{purpose} needs the '{extra}' extra. In a copy of firth's source, run: pip install \".[{extra}]\""
+        ) from error
