@@ -1,0 +1,138 @@
+"""Finding columns by name, and choosing those that hold the text and the id."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+import polars as pl
+
+from firth.errors import InputError, NotFoundError
+from firth.text.readers.table import Options, Remarks, is_blank
+
+TEXT_NAMES = frozenset(
+    name + plural
+    for name in ("text", "body", "content", "comment", "message", "abstract", "answer", "response", "review")
+    for plural in ("", "s")
+)
+_PROSE_WORDS = 4
+# Scripts written without spaces count a word for every two characters.
+_WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|\p{L}[^\s\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]*"
+
+
+def fold(name: str) -> str:
+    """The form in which two spellings of a name are equal."""
+    return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", name).casefold()).strip()
+
+
+def quoted(names: Iterable[str], limit: int = 30) -> str:
+    """Names or values for a one-line message."""
+    shown = [repr(name if len(name) <= 60 else name[:57] + "...") for name in names]
+    return ", ".join(shown[:limit]) + (f" and {len(shown) - limit:,} more" if len(shown) > limit else "")
+
+
+def find_column(columns: Sequence[str], name: str, where: str) -> str:
+    """The column called `name`, or else the only one that differs from it just by letter case or spaces."""
+    if name in columns:
+        return name
+    matches = [column for column in columns if fold(column) == fold(str(name))]
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        raise NotFoundError(f"{name!r} could be any of {quoted(matches)} in {where}. Spell it exactly.")
+    listing = f"Its columns are {quoted(columns)}." if len(columns) else "It has no columns."
+    raise NotFoundError(f"There is no column {name!r} in {where}. {listing}")
+
+
+def names_a_column(cells: Iterable[str], options: Options) -> bool:
+    """Whether a cell is the name of the text column: the one asked for, or else a usual one."""
+    expected = {fold(name) for name in options.text} or TEXT_NAMES
+    return any(len(cell) < 1000 and fold(cell) in expected for cell in cells)
+
+
+def merge_spellings(cells: pl.DataFrame) -> pl.DataFrame:
+    """Join columns such as 'Year' and 'year' when no row has both: they are one column, spelt two ways."""
+    spellings: dict[str, list[str]] = {}
+    for name in cells.columns:
+        spellings.setdefault(fold(name), []).append(name)
+    for first, *others in spellings.values():
+        for other in others:
+            if not (cells[first].is_not_null() & cells[other].is_not_null()).any():
+                merged = pl.coalesce(pl.selectors.by_name(first), pl.selectors.by_name(other)).alias(first)
+                cells = cells.with_columns(merged).drop(pl.selectors.by_name(other))
+    return cells
+
+
+def choose_text(cells: pl.DataFrame, options: Options, where: str, remarks: Remarks) -> list[str]:
+    """The columns asked for, or else the one plain candidate."""
+    if options.text:
+        return list(dict.fromkeys(find_column(cells.columns, name, where) for name in options.text))
+    candidates = _text_candidates(cells, options)
+    if len(candidates) != 1:
+        doubt = f"could be in any of {quoted(candidates)}" if candidates else "is in no obvious column"
+        raise InputError(
+            f"The text of {where} {doubt}. Choose one or more with `text=`; its columns are {quoted(cells.columns)}."
+        )
+    if cells.width > 1 or fold(candidates[0]) != "text":
+        remarks.notes.append(f"Took the text from the column {quoted(candidates)}.")
+    return candidates
+
+
+def choose_id(cells: pl.DataFrame, options: Options, where: str, remarks: Remarks) -> str | None:
+    """The column asked for, or else one called 'id' if it tells the rows apart."""
+    if options.id is not None:
+        name = find_column(cells.columns, options.id, where)
+        if fault := _id_fault(as_text(cells[name])):
+            remarks.warnings.append(f"The id column {name!r} has {fault}. Every row is kept; `id=` chooses another.")
+        return name
+    for name in cells.columns:
+        if fold(name) == "id" and not cells[name].dtype.is_nested():
+            if fault := _id_fault(as_text(cells[name])):
+                remarks.notes.append(f"Numbered the rows, as the column {name!r} has {fault}; `id=` overrides that.")
+                return None
+            remarks.notes.append(f"Took the ids from the column {name!r}.")
+            return name
+    return None
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    """A column as strings, with nulls where it has no value."""
+    if column.dtype.is_float():
+        column = column.fill_nan(None)
+        # One missing value is enough for pandas to turn the ids 1, 2, 3 into 1.0, 2.0, 3.0.
+        whole = column.cast(pl.Int64, strict=False)
+        column = whole if whole.eq_missing(column).all() else column
+    try:
+        return column.cast(pl.String)
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"The column {column.name!r} holds {column.dtype}, not text.") from error
+
+
+def _id_fault(ids: pl.Series) -> str | None:
+    blank = pl.select(is_blank(pl.lit(ids))).to_series()
+    if blank.any():
+        return f"empty cells ({blank.sum():,})"
+    repeated = ids.filter(ids.is_duplicated())
+    return f"repeated values, such as {quoted(repeated[:1])}" if len(repeated) else None
+
+
+def _text_candidates(cells: pl.DataFrame, options: Options) -> list[str]:
+    if cells.width == 1:
+        return cells.columns
+    ids = {"id", fold(options.id or "id")}
+    words = {
+        column.name: _mean_words(column)
+        for column in cells
+        if column.dtype in (pl.String, pl.Categorical) and fold(column.name) not in ids
+    }
+    prose = [name for name in words if words[name] >= _PROSE_WORDS]
+    named = [name for name in words if fold(name) in TEXT_NAMES]
+    likely = prose or named or [name for name in words if words[name] > 0]
+    called_text = [name for name in words if fold(name) == "text"]
+    # A column called 'text' settles it, unless it holds labels while another holds prose.
+    return called_text if set(called_text) & set(likely) else called_text + likely
+
+
+def _mean_words(column: pl.Series) -> float:
+    sample = column.drop_nulls().gather_every(max(1, column.count() // 500)).cast(pl.String).str.head(500)
+    filled = sample.filter(sample.str.contains(r"\S"))
+    return filled.str.count_matches(_WORD).sum() / max(1, len(filled))  # type: ignore[operator]

@@ -1,0 +1,35 @@
+"""Formats in which a file is one document."""
+
+import io
+from collections.abc import Iterator
+from typing import Any
+
+from firth.errors import import_extra
+from firth.text.readers.files import InputFile, mend_surrogates
+from firth.text.readers.table import Options, Remarks
+
+
+def read_text(file: InputFile, options: Options, remarks: Remarks) -> str:
+    return file.text(options.encoding)
+
+
+def read_pdf(file: InputFile, options: Options, remarks: Remarks) -> str:
+    pypdf = import_extra("pypdf", "documents", "Reading PDF files")
+    with file.parsing("a PDF file"):
+        pages = [page.extract_text().strip() for page in pypdf.PdfReader(io.BytesIO(file.data)).pages]
+    return mend_surrogates("\n\n".join(filter(None, pages)))
+
+
+def read_word(file: InputFile, options: Options, remarks: Remarks) -> str:
+    docx = import_extra("docx", "documents", "Reading Word files")
+    with file.parsing("a Word document"):
+        paragraphs = _paragraphs(docx.Document(io.BytesIO(file.data)).element.body)
+        return "\n\n".join(paragraph for paragraph in paragraphs if paragraph.strip())
+
+
+def _paragraphs(body: Any) -> Iterator[str]:
+    """Every paragraph in reading order. python-docx's own list leaves out tables, forms and tracked insertions."""
+    # Word writes a text box twice, the second time as a fallback, and keeps moved text in its old place too.
+    for paragraph in body.xpath(".//w:p[not(ancestor::*[local-name()='Fallback'])]"):
+        runs = paragraph.xpath(".//w:r[not(ancestor::w:moveFrom)]")
+        yield "".join(run.text for run in runs if next(run.iterancestors(paragraph.tag)) is paragraph)

@@ -1,0 +1,153 @@
+"""Which reader takes which file, and reading many files as one table."""
+
+import io
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from firth.errors import InputError, MissingFileError
+from firth.text.readers.columns import fold, merge_spellings, quoted
+from firth.text.readers.delimited import read_csv, read_tsv
+from firth.text.readers.documents import read_pdf, read_text, read_word
+from firth.text.readers.files import InputFile, expand, extension, is_collection, open_file, short_names
+from firth.text.readers.json_rows import read_json
+from firth.text.readers.table import Options, Remarks, Table, drop_empty_rows
+from firth.text.readers.workbook import read_workbook
+
+
+class Format(NamedTuple):
+    extensions: tuple[str, ...]
+    # Returns a table of documents, or the text of one.
+    read: Callable[[InputFile, Options, Remarks], Table | str]
+    is_document: bool = False
+
+
+def read_lines(file: InputFile, options: Options, remarks: Remarks) -> Table:
+    # Not splitlines, which also breaks at form feeds and U+2028.
+    lines = file.text(options.encoding).replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return Table(pl.DataFrame({"text": lines}))
+
+
+def read_parquet(file: InputFile, options: Options, remarks: Remarks) -> Table:
+    with file.parsing("a Parquet file"):
+        return Table(pl.read_parquet(io.BytesIO(file.data)))
+
+
+FORMATS = {
+    "csv": Format((".csv",), read_csv),
+    "tsv": Format((".tsv", ".tab"), read_tsv),
+    "jsonl": Format((".jsonl", ".ndjson"), read_json),
+    "json": Format((".json",), read_json),
+    "parquet": Format((".parquet", ".pq"), read_parquet),
+    "xlsx": Format((".xlsx", ".xlsm"), read_workbook),
+    "lines": Format((), read_lines),
+    "text": Format((".txt", ".text", ".md"), read_text, is_document=True),
+    "pdf": Format((".pdf",), read_pdf, is_document=True),
+    "docx": Format((".docx",), read_word, is_document=True),
+}
+_BY_EXTENSION = {suffix: name for name, format in FORMATS.items() for suffix in format.extensions}
+
+
+class Input(NamedTuple):
+    path: Path
+    name: str
+    format: Format
+
+
+def find_inputs(paths: list[Path], options: Options, remarks: Remarks) -> list[Input]:
+    """The files that the paths stand for, each with its format."""
+    files = []
+    for path in paths:
+        if is_collection(path):
+            files += expand(path) if options.format else _readable(expand(path), path, remarks)
+        elif os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+            files.append(path)
+        else:
+            raise MissingFileError(f"There is no file or folder {str(path)!r}.")
+    named = dict(zip(short_names(files, paths), files, strict=True))
+    if len(named) < len(files):
+        remarks.notes.append("Files that were named more than once were read once.")
+    formats = [options.format or _format_of(path) for path in named.values()]
+    if formats == ["text"] and not options.format and not is_collection(paths[0]):
+        formats = ["lines"]
+        remarks.notes.append('Read each line as a document; `format="text"` reads the file as one.')
+    elif "text" in formats and not options.format:
+        remarks.notes.append('Read each text file as one document; `format="lines"` reads each line as one.')
+    inputs = [Input(path, name, FORMATS[format]) for (name, path), format in zip(named.items(), formats, strict=True)]
+    if len({input.format.is_document for input in inputs}) > 1:
+        raise InputError("Tables and whole documents cannot be read together. Read them apart, or name one `format=`.")
+    return inputs
+
+
+def _format_of(path: Path) -> str:
+    if extension(path) not in _BY_EXTENSION:
+        raise InputError(
+            f"The name {path.name!r} does not tell its format. Choose with `format=`, or save it as one of: "
+            f"{', '.join(FORMATS)}."
+        )
+    return _BY_EXTENSION[extension(path)]
+
+
+def _readable(files: list[Path], collection: Path, remarks: Remarks) -> list[Path]:
+    """The documents or the tables in a folder, whichever are more: a README beside tables is not data."""
+    known = [path for path in files if extension(path) in _BY_EXTENSION]
+    documents = [path for path in known if FORMATS[_format_of(path)].is_document]
+    tables = [path for path in known if not FORMATS[_format_of(path)].is_document]
+    chosen = max(tables, documents, key=len)
+    if not chosen:
+        raise InputError(f'No file name in {collection} tells its format. For plain text, pass `format="text"`.')
+    if skipped := sorted(path.name for path in set(files) - set(chosen)):
+        kind = "documents" if chosen is documents else "tables"
+        remarks.warnings.append(f"Read the {kind} in {collection}, and skipped {quoted(skipped, 3)}.")
+    return chosen
+
+
+def read_inputs(inputs: list[Input], options: Options, remarks: Remarks) -> tuple[Table, list[dict[str, Any]]]:
+    """All the inputs as one table, and each one's name, size and hash."""
+    texts, tables, provenance = {}, {}, []
+    for path, name, format in inputs:
+        file = open_file(path, name)
+        provenance.append(file.provenance)
+        content = format.read(file, options, remarks)
+        if isinstance(content, str):
+            texts[name] = content
+        else:
+            content.cells = drop_empty_rows(content.cells)
+            tables[name] = content
+    return _list_documents(texts, remarks) if texts else _stack(tables, remarks), provenance
+
+
+def _list_documents(texts: dict[str, str], remarks: Remarks) -> Table:
+    if scans := [name for name, text in texts.items() if not text and extension(Path(name)) == ".pdf"]:
+        remarks.warnings.append(f"Found no text in {quoted(scans, 3)}. Scanned pages need OCR first.")
+    columns = {"id": list(texts), "text": list(texts.values())}
+    if any("/" in name for name in texts):
+        columns["folder"] = [name.rpartition("/")[0] for name in texts]
+    return Table(pl.DataFrame(columns))
+
+
+def _stack(tables: dict[str, Table], remarks: Remarks) -> Table:
+    """Tables one below another, with a column that says which file each row is from."""
+    empty = [name for name, table in tables.items() if table.cells.is_empty()]
+    if len(empty) == len(tables):
+        raise InputError(f"There are no documents in {quoted(empty, 3)}.")
+    if len(tables) == 1:
+        return next(iter(tables.values()))
+    if empty:
+        remarks.warnings.append(f"There are no documents in {quoted(empty, 3)}.")
+    tables = {name: table for name, table in tables.items() if name not in empty}
+    origin = "file"
+    while any(fold(origin) == fold(column) for table in tables.values() for column in table.cells.columns):
+        origin = f"source_{origin}"
+    frames = [table.cells.with_columns(pl.lit(name).alias(origin)) for name, table in tables.items()]
+    try:
+        cells = merge_spellings(pl.concat(frames, how="diagonal_relaxed"))
+    except pl.exceptions.PolarsError as error:
+        raise InputError(f"The columns of {quoted(tables, 3)} have types that cannot be joined.") from error
+    numeric = set.union(*(table.numeric for table in tables.values()))
+    numeric -= {name for table in tables.values() for name in table.cells.columns if name not in table.numeric}
+    headers = {name: table.cells.columns for name, table in tables.items()}
+    return Table(cells, numeric, all(table.comma_separated for table in tables.values()), headers)

@@ -1,0 +1,94 @@
+"""From rows of cells, as in a CSV file or a worksheet, to a table with a header."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+from statistics import median_low
+
+import polars as pl
+
+from firth.text.readers.columns import fold, names_a_column, quoted
+from firth.text.readers.table import Options, Remarks, is_blank
+
+Row = Sequence[str]
+SAMPLE_ROWS = 100
+_MAX_TITLE_ROWS = 20
+
+
+def n_filled(row: Row) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def extent(row: Row) -> int:
+    """The length of a row without its trailing empty cells."""
+    return max((index + 1 for index, cell in enumerate(row) if cell.strip()), default=0)
+
+
+def find_header(rows: Sequence[Row], options: Options) -> int | None:
+    """The index of the header among the first rows, below any title. None if they are all empty."""
+    filled = list(islice((index for index, row in enumerate(rows) if n_filled(row)), SAMPLE_ROWS))
+    if not filled:
+        return None
+    usual_extent = median_low(extent(rows[index]) for index in filled[len(filled) // 2 :])
+    candidates = _header_candidates(rows, filled[:_MAX_TITLE_ROWS], options)
+    named = [index for index in candidates if names_a_column(rows[index], options)]
+    wide = [index for index in candidates if extent(rows[index]) >= usual_extent]
+    # With no name to go by, only a row of labels may displace those above it: a broken row must not pass for a header.
+    labelled = [index for index in wide if index == filled[0] or _are_labels(rows[index])]
+    return next(iter([index for index in named if index in wide] or named or labelled or filled))
+
+
+def _header_candidates(rows: Sequence[Row], filled: list[int], options: Options) -> list[int]:
+    """Rows that all the rows above could be a title to: those are sparser, or are short and set off by a gap."""
+    candidates, fullest = [], 0
+    for index in filled:
+        row = rows[index]
+        set_off = fullest <= 2 and index - 1 not in filled
+        asked_for = bool(options.text) and names_a_column(row, options)
+        if n_filled(row) > fullest or set_off or asked_for:
+            candidates.append(index)
+        fullest = max(fullest, n_filled(row))
+    return candidates
+
+
+def _are_labels(row: Row) -> bool:
+    return all(re.search(r"[^\W\d]", cell) for cell in row if cell.strip())
+
+
+def remark_on_header(rows: Sequence[Row], header: int, where: str, options: Options, remarks: Remarks) -> None:
+    titles = [" ".join(row).strip() for row in rows[:header] if n_filled(row)]
+    if titles:
+        remarks.notes.append(f"Skipped {quoted(titles, 2)} above the header of {where}.")
+    names = rows[header]
+    if not names_a_column(names, options) and not _are_labels(names):
+        remarks.warnings.append(
+            f"The header of {where} looks like data: {quoted(names, 3)}. If it is, add a row of column names above it."
+        )
+
+
+def name_columns(body: pl.DataFrame, header: Row, where: str, remarks: Remarks) -> pl.DataFrame:
+    """Give every column a name of its own, and drop those that have neither a name nor a value."""
+    columns: dict[str, pl.Series] = {}
+    for number, (cell, column) in enumerate(zip(header, body, strict=True), start=1):
+        name = " ".join(cell.split())
+        if not name and pl.select(is_blank(pl.lit(column)).all()).item():
+            continue
+        unique = name or f"column_{number}"
+        while unique in columns:
+            unique += f"_{number}"
+        if name and unique != name:
+            remarks.warnings.append(f"Two columns of {where} are called {name!r}. The later one is now {unique!r}.")
+        columns[unique] = column
+    cells = pl.DataFrame(columns)
+    _warn_of_rows_that_are_not_data(cells, where, remarks)
+    return cells
+
+
+def _warn_of_rows_that_are_not_data(cells: pl.DataFrame, where: str, remarks: Remarks) -> None:
+    if cells.width < 2 or cells.is_empty():
+        return
+    if cells.select(pl.all_horizontal(pl.nth(i) == name for i, name in enumerate(cells.columns)).any()).item():
+        remarks.warnings.append(f"The header of {where} is repeated further down, and was read there as a document.")
+    last = [cell for row in cells.tail(SAMPLE_ROWS).rows() if any(row) for cell in [next(filter(None, row))]][-1:]
+    if last and fold(last[0]).rstrip(":") in ("total", "totals", "grand total", "sum"):
+        remarks.warnings.append(f"The last row of {where} starts with {quoted(last)}, and was read as a document.")

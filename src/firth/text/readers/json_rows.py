@@ -1,0 +1,130 @@
+"""JSON and JSON Lines.
+
+The standard library parses them, because it can hand over a number as it was typed: Polars turns the id 1e5 into 100000.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+
+from firth.errors import InputError
+from firth.text.readers.columns import merge_spellings, names_a_column
+from firth.text.readers.files import InputFile, mend_surrogates
+from firth.text.readers.table import Options, Remarks, Table
+
+_SPACE = re.compile(r"[\s\ufeff]*")
+
+
+class _Number(str):
+    """A JSON number, as it was typed."""
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        keys = [key for key, _ in pairs]
+        raise ValueError(f"an object has the key {max(members, key=keys.count)!r} twice")
+    return members
+
+
+_DECODER = json.JSONDecoder(
+    object_pairs_hook=_object,
+    parse_int=_Number,
+    parse_float=_Number,
+    parse_constant=lambda name: None if name == "NaN" else _Number(name),
+)
+
+
+def read_json(file: InputFile, options: Options, remarks: Remarks) -> Table:
+    """Either format under either extension, since people mix them up."""
+    values = list(_parse(file.text(options.encoding), file.name))
+    if len(values) == 1:
+        values = _unwrap(values[0], options)
+    rows = [_as_row(value, number, file.name) for number, value in enumerate(values, start=1)]
+    names = dict.fromkeys(name for row in rows for name in row)
+    columns, numeric = {}, set()
+    for key in names:
+        cells, name = [row.get(key) for row in rows], mend_surrogates(key)
+        kinds = set(map(type, cells)) - {type(None)}
+        if kinds == {_Number}:
+            numeric.add(name)
+        if not kinds <= {str, _Number}:
+            cells = [cell if cell is None or isinstance(cell, str) else _dump(cell) for cell in cells]
+        try:
+            columns[name] = pl.Series(cells, dtype=pl.String)
+        except UnicodeEncodeError:
+            columns[name] = pl.Series([cell and mend_surrogates(cell) for cell in cells], dtype=pl.String)
+            remarks.warnings.append(f"{name!r} in {file.name} holds halves of characters, which became \ufffd.")
+    return Table(merge_spellings(pl.DataFrame(columns)), numeric)
+
+
+def _parse(text: str, where: str) -> Iterator[Any]:
+    """The top-level values of a text, one after another."""
+    end = 0
+    while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
+        try:
+            value, end = _DECODER.raw_decode(text, start)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{where}, {_describe(error, text, start)}.") from error
+        yield value
+
+
+def _describe(error: Exception, text: str, start: int) -> str:
+    line = text.count("\n", 0, start) + 1
+    if not isinstance(error, json.JSONDecodeError):
+        return f"from line {line}: {error if isinstance(error, ValueError) else 'the JSON is nested too deeply'}"
+    # A line that is cut short is only noticed on the next, which the parser takes for its continuation.
+    if text.startswith('{"', start) and text.count("\n", start, error.pos) and text[error.pos - 1] == "\n":
+        return f"line {line}: this record is not complete JSON"
+    reason = error.msg.removesuffix(" at").removesuffix(" starting")
+    return f"line {error.lineno}, column {error.colno}: not valid JSON ({reason[0].lower()}{reason[1:]})"
+
+
+def _unwrap(value: Any, options: Options) -> list[Any]:
+    """The records in a file's only value: a list, an object of columns, a wrapped list, or records keyed by id."""
+    if not isinstance(value, dict):
+        return value if isinstance(value, list) else [value]
+    members = list(value.values())
+    if names_a_column((key for key in value if isinstance(value[key], str)), options):
+        return [value]
+    lists = [member for member in members if isinstance(member, list)]
+    wrapped = [member for member in lists if member and all(isinstance(item, dict) for item in member)]
+    if len(wrapped) == 1:
+        return wrapped[0]
+    if lists == members and len(set(map(len, lists))) == 1:
+        return [dict(zip(value, row, strict=True)) for row in zip(*lists, strict=True)]
+    if members and all(isinstance(member, dict) for member in members):
+        keys = dict.fromkeys(key for member in members for key in member)
+        # pandas writes {column: {row: cell}} unless told otherwise.
+        if names_a_column(value, options) or all(key.isdecimal() for key in keys):
+            return [{name: column.get(key) for name, column in value.items()} for key in keys]
+        return [{"key" if "id" in keys else "id": key, **member} for key, member in value.items()]
+    return [value]
+
+
+def _as_row(value: Any, number: int, where: str) -> dict[str, Any]:
+    if isinstance(value, dict):
+        return dict(_flatten(value)) if dict in map(type, value.values()) else value
+    if value is None or type(value) is str:
+        return {} if value is None else {"text": value}
+    raise InputError(f'{where}, record {number}: expected an object such as {{"text": "..."}}, or a string.')
+
+
+def _flatten(members: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in members.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def _dump(value: Any) -> str:
+    """Back to JSON, with the numbers as they were."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(_dump, value))}]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_dump(key)}: {_dump(item)}" for key, item in value.items()) + "}"
+    return str(value) if isinstance(value, _Number) else json.dumps(value, ensure_ascii=False)

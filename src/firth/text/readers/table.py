@@ -1,0 +1,55 @@
+"""What every reader is given and what it returns."""
+
+from dataclasses import dataclass, field
+
+import polars as pl
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user said about the input."""
+
+    text: tuple[str, ...] = ()
+    id: str | None = None
+    format: str | None = None
+    encoding: str = "utf-8"
+    sheet: str | None = None
+    date_order: str | None = None
+    decimal: str | None = None
+
+
+@dataclass
+class Remarks:
+    """What was decided for the user (notes), and what may need their attention (warnings)."""
+
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Table:
+    """A file's cells, still as typed, because any column may turn out to be the id."""
+
+    cells: pl.DataFrame
+    # Columns that the format itself says are numbers, so that 1.234 is not in doubt.
+    numeric: set[str] = field(default_factory=set)
+    # Where commas separate cells, the decimal mark is nearly always the point.
+    comma_separated: bool = False
+    # The columns of each file, when the table was stacked from several.
+    headers: dict[str, list[str]] = field(default_factory=dict)
+
+
+def is_blank(column: pl.Expr) -> pl.Expr:
+    """Whether each cell of a text column is null, empty or only white space."""
+    return ~column.str.contains(r"\S").fill_null(False)
+
+
+def drop_empty_rows(cells: pl.DataFrame) -> pl.DataFrame:
+    """Drop what is no record: empty rows anywhere among several columns, but only trailing ones in a single column."""
+    if cells.is_empty():
+        return cells
+    empty = pl.all_horizontal(
+        is_blank(pl.nth(index)) if dtype == pl.String else pl.nth(index).is_null()
+        for index, dtype in enumerate(cells.dtypes)
+    )
+    return cells.filter(~empty if cells.width > 1 else (~empty).cum_sum(reverse=True) > 0)

@@ -1,0 +1,115 @@
+"""Giving metadata columns their types.
+
+A column is typed only if every value fits and has one reading. Otherwise it stays as it was typed, with a warning.
+"""
+
+import polars as pl
+
+from firth.text.readers.columns import quoted
+from firth.text.readers.dates import has_short_years, parse_dates, split_dates
+from firth.text.readers.numbers import has_codes, parse_numbers
+from firth.text.readers.table import Options, Remarks, Table
+
+# These mean "no value" only among numbers and dates: among countries, NA is Namibia.
+_MISSING = ["", "na", "n/a", "n.a.", "#n/a", "nan", "nat", "null", "none", "-", "–", "—", ".", "?", "\\n"]
+_MAX_TYPED_LENGTH = 60
+
+
+def type_column(column: pl.Series, table: Table, options: Options, remarks: Remarks) -> pl.Series:
+    """A column of strings as booleans, numbers or dates if it holds those. Blank cells become null in any case."""
+    if column.dtype != pl.String:
+        return column
+    column = column.set(~column.str.contains(r"\S").fill_null(True), None)
+    if 2 * (column.str.len_bytes() > _MAX_TYPED_LENGTH).sum() > column.count():
+        return column
+    distinct = column.drop_nulls().unique(maintain_order=True)
+    values = distinct.str.normalize("NFKC").str.strip_chars()
+    present = ~values.str.to_lowercase().is_in(_MISSING)
+    distinct, values = distinct.filter(present), values.filter(present)
+    if values.is_empty() or has_codes(values):
+        return column
+    typed = _booleans(values)
+    if typed is None:
+        typed = _numbers(values, table, options, remarks)
+    if typed is None:
+        typed = _dates(values, options, remarks)
+    return column if typed is None else column.replace_strict(distinct, typed, default=None, return_dtype=typed.dtype)
+
+
+def _booleans(values: pl.Series) -> pl.Series | None:
+    lower = values.str.to_lowercase()
+    return lower == "true" if lower.is_in(["true", "false"]).all() else None
+
+
+def _numbers(values: pl.Series, table: Table, options: Options, remarks: Remarks) -> pl.Series | None:
+    marks = "." if values.name in table.numeric else options.decimal or ".,"
+    readings = [parse_numbers(values, mark) for mark in marks]
+    if (doubtful := _first_doubt(values, readings)) is None:
+        return _best_reading(values, readings, "a number", remarks)
+    if table.comma_separated and "." in doubtful:
+        remarks.notes.append(f'Read {doubtful} in {values.name!r} as a decimal; `decimal=","` reads it as thousands.')
+        return readings[0]
+    remarks.warnings.append(
+        f"Kept the column {values.name!r} as text: the mark in {doubtful!r} could be for decimals or for thousands. "
+        'Name the decimal mark with `decimal="."` or `decimal=","`.'
+    )
+    return None
+
+
+def _dates(values: pl.Series, options: Options, remarks: Remarks) -> pl.Series | None:
+    fields = split_dates(values)
+    if 2 * fields["first"].count() < len(values):
+        return None
+    readings = [
+        parse_dates(fields, order) for order in ([options.date_order] if options.date_order else ["dmy", "mdy"])
+    ]
+    if (doubtful := _first_doubt(values, readings)) is not None:
+        if not (fields["gap"] == ".").all():
+            remarks.warnings.append(
+                f"Kept the column {values.name!r} as text: the date {doubtful!r} is ambiguous, with the day or the "
+                'month first. Say which with `date_order="dmy"` or `date_order="mdy"`.'
+            )
+            return None
+        # Countries that write dates with points put the day first.
+        remarks.notes.append(f'Read {doubtful} in {values.name!r} with the day first; `date_order="mdy"` swaps that.')
+    dates = _best_reading(values, readings, "a date like the others", remarks)
+    if dates is not None and has_short_years(fields):
+        remarks.warnings.append(f"The column {values.name!r} has two-digit years, which were read as 1969 to 2068.")
+    return dates
+
+
+def _first_doubt(values: pl.Series, readings: list[pl.Series]) -> str | None:
+    """The first value on which two readings differ, if both fit the whole column."""
+    if len(readings) < 2 or any(reading.has_nulls() for reading in readings):
+        return None
+    return next(iter(values.filter(readings[0] != readings[1])), None)
+
+
+def _best_reading(values: pl.Series, readings: list[pl.Series], kind: str, remarks: Remarks) -> pl.Series | None:
+    """The reading that fits every value. If one fits most of them, the user hears what is in its way."""
+    best = min(readings, key=pl.Series.null_count)
+    if not best.has_nulls():
+        return best
+    if best.null_count() <= best.count():
+        misfits = values.filter(best.is_null())
+        remarks.warnings.append(f"Kept the column {values.name!r} as text: not {kind}: {quoted(misfits, 3)}.")
+    return None
+
+
+def warn_of_near_duplicates(column: pl.Series, remarks: Remarks) -> None:
+    """Point out categories that differ only by case or spaces. They are not joined: 'US' and 'us' may be two."""
+    if column.dtype not in (pl.String, pl.Categorical):
+        return
+    labels = column.drop_nulls().cast(pl.String)
+    labels = labels.filter(labels.str.len_bytes() <= _MAX_TYPED_LENGTH).unique(maintain_order=True)
+    # Many labels that hardly repeat are names or titles, not categories.
+    if len(labels) > max(50, len(column) // 2):
+        return
+    keys = labels.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s", "")
+    clashes = keys.filter(keys.is_duplicated()).unique(maintain_order=True)
+    if len(clashes):
+        more = f" (and {len(clashes) - 1:,} more such sets)" if len(clashes) > 1 else ""
+        remarks.warnings.append(
+            f"The column {column.name!r} has values that differ only by case or spaces, and count as different: "
+            f"{quoted(labels.filter(keys == clashes[0]), 4)}{more}."
+        )
