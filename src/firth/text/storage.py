@@ -1,0 +1,116 @@
+"""A Corpus as an archive state. Kernels check no bounds, so all that comes back from a file is checked here."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import polars as pl
+import scipy.sparse
+
+from firth.errors import FormatError
+from firth.text.inputs import metadata_frame
+from firth.text.lexicon import Lexicon
+from firth.text.summary import Summary
+
+
+def to_state(parts: dict[str, Any], documents: bool) -> dict[str, Any]:
+    """From the fields of a Corpus."""
+    summary = parts["summary"] if documents else parts["summary"]._without_quotes()
+    state = {
+        "lexicon": parts["lexicon"]._state(),
+        "ids": pl.DataFrame({"id": parts["ids"]}, schema={"id": pl.String}),
+        "summary": asdict(summary),
+        **{name: parts[name] for name in ("n_tokens", "n_unknown", "duplicate_of", "source")},
+    }
+    if not documents:
+        return state
+    if parts["texts"] is not None:
+        state["texts"] = parts["texts"].to_frame("text")
+    if parts["metadata"].width:
+        state["metadata"] = parts["metadata"]
+    if parts["tokens"] is not None:
+        state |= {"tokens": parts["tokens"], "offsets": parts["offsets"]}
+    if (matrix := parts["_matrix"]) is not None:
+        state["counts"] = {"data": matrix.data, "indices": matrix.indices, "indptr": matrix.indptr}
+    return state
+
+
+def from_state(state: dict[str, Any]) -> dict[str, Any]:
+    """To the fields of a Corpus."""
+    try:
+        return _checked_parts(state)
+    except KeyError as error:
+        raise FormatError(f"The stored corpus is damaged: it lacks {error}.") from None
+    except (AttributeError, IndexError, TypeError, ValueError, pl.exceptions.PolarsError) as error:
+        raise FormatError(f"The stored corpus is damaged: {str(error).partition(chr(10))[0].rstrip('.')}.") from None
+
+
+def _checked_parts(state: dict[str, Any]) -> dict[str, Any]:
+    lexicon = Lexicon._from_state(state["lexicon"])
+    n_rows = state["ids"].height
+    summary = Summary(**state["summary"])
+    _require(bool(str(summary)) and summary.n_documents == n_rows, "its summary is of other documents")
+    parts = {
+        "lexicon": lexicon,
+        "ids": _strings(state["ids"]["id"], n_rows, "ids").to_list(),
+        "metadata": metadata_frame(state.get("metadata"), n_rows),
+        "n_tokens": _amounts(state["n_tokens"], n_rows, "token counts"),
+        "n_unknown": _amounts(state["n_unknown"], n_rows, "counts of unknown words"),
+        "summary": summary,
+        "source": dict(state["source"]),
+    }
+    if "texts" in state:
+        _require("tokens" in state, "it has texts but no tokens")
+        parts["texts"] = _strings(state["texts"]["text"], n_rows, "texts")
+    if state["duplicate_of"] is not None:
+        firsts = parts["duplicate_of"] = _indices(state["duplicate_of"], n_rows, np.int64, "duplicates")
+        _require(len(firsts) == n_rows and np.array_equal(firsts[firsts], firsts), "its duplicates have no first copy")
+    if "tokens" in state:
+        parts["tokens"] = _indices(state["tokens"], len(lexicon), np.int32, "word ids")
+        parts["offsets"] = _offsets(state["offsets"], n_rows, len(parts["tokens"]))
+        _require(np.array_equal(np.diff(parts["offsets"]), parts["n_tokens"]), "its token counts are wrong")
+    elif "counts" in state:
+        matrix = parts["_matrix"] = _matrix(state["counts"], n_rows, len(lexicon))
+        _require(np.allclose(matrix @ np.ones(len(lexicon)), parts["n_tokens"]), "its token counts are wrong")
+    return parts
+
+
+def _matrix(state: dict[str, np.ndarray], n_rows: int, n_words: int) -> scipy.sparse.csr_matrix:
+    indices = _indices(state["indices"], n_words, np.int32, "word ids")
+    # Copied, as SciPy writes to these arrays in places where it changes nothing.
+    data = _amounts(state["data"], len(indices), "counts")
+    matrix = scipy.sparse.csr_matrix(
+        (data, indices, _offsets(state["indptr"], n_rows, len(indices))), shape=(n_rows, n_words), copy=True
+    )
+    _require(matrix.has_canonical_format, "its counts are out of order")
+    return matrix
+
+
+def _offsets(array: np.ndarray, n_rows: int, n_entries: int) -> np.ndarray:
+    offsets = _indices(array, n_entries + 1, np.int64, "offsets")
+    covers = len(offsets) == n_rows + 1 and offsets[0] == 0 and offsets[-1] == n_entries
+    _require(covers and (np.diff(offsets) >= 0).all(), "its offsets do not cover its tokens in order")
+    return offsets
+
+
+def _indices(array: np.ndarray, limit: int, dtype: type, what: str) -> np.ndarray:
+    _require(array.ndim == 1 and array.dtype.kind == "i", f"its {what} are not a list of integers")
+    _require(not len(array) or 0 <= array.min() <= array.max() < limit, f"its {what} are out of range")
+    return np.ascontiguousarray(array, dtype)
+
+
+def _amounts(array: np.ndarray, length: int, what: str) -> np.ndarray:
+    _require(array.shape == (length,) and array.dtype.kind in "if", f"its {what} are not {length:,} numbers")
+    _require(np.isfinite(array).all() and (array >= 0).all(), f"its {what} are out of range")
+    return array
+
+
+def _strings(column: pl.Series, length: int, what: str) -> pl.Series:
+    is_sound = column.dtype == pl.String and len(column) == length and not column.has_nulls()
+    _require(is_sound, f"its {what} are not {length:,} strings")
+    return column
+
+
+def _require(condition: Any, fault: str) -> None:
+    if not condition:
+        raise ValueError(fault)

@@ -1,0 +1,109 @@
+"""Tokens on their way from text to word ids, held in arrays: no step makes a Python object for each token."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+import numpy as np
+import polars as pl
+
+
+class Kind(IntEnum):
+    """What a term is. Words and n-grams may enter a vocabulary; the rest never do."""
+
+    WORD = 0
+    NGRAM = 1
+    UNSEGMENTED = 2
+    STOP = 3
+    NUMBER = 4
+    ADDRESS = 5
+    PUNCTUATION = 6
+    SPACE = 7
+
+
+@dataclass(frozen=True)
+class Stream:
+    """The tokens of many rows, end to end.
+
+    `terms` has a row for each distinct token: its `form` in the text, the `word` that shows it, the `key` that it
+    shares with other spellings of that word, and its `kind`. The order of `terms` depends on thread timing, so no
+    result may depend on it.
+    """
+
+    terms: pl.DataFrame
+    codes: np.ndarray  # (tokens,) rows of `terms`
+    offsets: np.ndarray  # (rows + 1,)
+    joined: np.ndarray | None = None  # (tokens,) whether only a space or hyphen parts a token from the one before
+    spans: np.ndarray | None = None  # (tokens, 2) character offsets into the texts laid end to end
+
+    def is_kind(self, *kinds: Kind) -> np.ndarray:
+        """For each token, whether it is of one of these kinds."""
+        return np.isin(self.terms["kind"].to_numpy(), kinds)[self.codes]
+
+    def term_counts(self) -> np.ndarray:
+        return count_ids(self.codes, self.terms.height)
+
+    def keep(self, mask: np.ndarray) -> "Stream":
+        """Drop tokens. The two on either side of a dropped one are no longer joined."""
+        return replace(
+            self,
+            codes=self.codes[mask],
+            offsets=offsets_of(count_by_row(mask, self.offsets)),
+            joined=None if self.joined is None else (self.joined & np.roll(mask, 1))[mask],
+            spans=None if self.spans is None else self.spans[mask],
+        )
+
+    def in_rows(self, chosen: np.ndarray) -> "Stream":
+        """Empty all rows but the chosen ones."""
+        return self if chosen.all() else self.keep(np.repeat(chosen, np.diff(self.offsets)))
+
+
+class Interner:
+    """Numbers distinct strings, across batches and threads."""
+
+    def __init__(self) -> None:
+        self._categories = pl.Categories.random()
+        # Polars forgets the strings once no Series uses them.
+        self._anchor = pl.Series([], dtype=pl.Categorical(self._categories))
+
+    def codes(self, strings: pl.Series) -> np.ndarray:
+        return strings.cast(self._anchor.dtype).to_physical().to_numpy().view(np.int32)
+
+    def strings(self) -> pl.Series:
+        return self._categories.to_series()
+
+
+def intern(strings: pl.Series) -> tuple[np.ndarray, pl.Series]:
+    """A number for each string, and the distinct strings that the numbers index."""
+    interner = Interner()
+    return interner.codes(strings), interner.strings()
+
+
+def concatenate(parts: Iterable[np.ndarray], dtype: type) -> np.ndarray:
+    return np.concatenate([np.empty(0, dtype), *parts], dtype=dtype)
+
+
+def offsets_of(lengths: np.ndarray) -> np.ndarray:
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def count_by_row(mask: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """How many tokens of each row the mask picks."""
+    counts = np.zeros(len(offsets) - 1, np.int64)
+    # reduceat misreads an empty row.
+    filled = np.flatnonzero(np.diff(offsets))
+    counts[filled] = np.add.reduceat(mask, offsets[filled], dtype=np.int32)
+    return counts
+
+
+def count_ids(ids: np.ndarray, size: int) -> np.ndarray:
+    """np.bincount, without its 64-bit copy of the ids."""
+    counts = np.zeros(size, np.int64)
+    np.add.at(counts, ids, 1)
+    return counts
+
+
+def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The indices start, start + 1, ... of several ranges, end to end."""
+    offsets = offsets_of(lengths)
+    return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])

@@ -1,0 +1,52 @@
+"""Scripts written without spaces: Chinese is segmented, and the others must come with spaces put in."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+from firth.errors import InputError, import_extra
+from firth.text import patterns
+
+_HAN_RUN = re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]+")
+
+
+def segment_chinese(texts: pl.Series) -> pl.Series:
+    """Put a WORD_BREAK between Chinese words."""
+    cut = import_extra("rjieba", "chinese", "Cutting Chinese into words").cut
+
+    def segment(text: str) -> str:
+        return _HAN_RUN.sub(lambda run: patterns.WORD_BREAK.join(cut(run[0])), text.replace(patterns.WORD_BREAK, " "))
+
+    return pl.Series([segment(text) for text in texts], dtype=pl.String)
+
+
+def is_unsegmented(word: pl.Expr, language: str) -> pl.Expr:
+    """Whether a run of characters is too long to be one word."""
+    return _syllables(word, language) > 5
+
+
+def _syllables(word: pl.Expr, language: str) -> pl.Expr:
+    """Roughly: a Han character or hiragana is one, and so are three letters of Thai or of a loan word in katakana."""
+    whole = r"\p{Hiragana}" if language == "zh" else r"[\p{Han}\p{Hiragana}]"
+    return word.str.count_matches(whole) + word.str.count_matches(rf"[\p{{Katakana}}{patterns.SOUTH_EAST_ASIAN}]") / 3
+
+
+def cure(words: pl.Series) -> str:
+    """What to do about these unsegmented runs."""
+    if words.str.contains(rf"[\p{{Hiragana}}{patterns.SOUTH_EAST_ASIAN}]").sum() > len(words) / 4:
+        return (
+            'firth segments only Chinese (`language="zh"`). Put spaces between the words of Japanese, Thai and the '
+            'like with a segmenter, then give `language="ja"` or `language="th"`.'
+        )
+    return "For Chinese, give `language=\"zh\"`, which needs the 'chinese' extra."
+
+
+def refuse_unsegmented(terms: pl.DataFrame, counts: np.ndarray, language: str) -> None:
+    """Stop if much of the text is in runs that are clauses and not words."""
+    word = pl.col("word")
+    terms = terms.select(word, size=word.str.len_chars() * pl.Series(counts))
+    runs = terms.filter(word.str.contains(f"^[{patterns.UNSPACED}]"))
+    clauses = runs.filter(_syllables(word, language) > 3.5)
+    if clauses["size"].sum() > max(0.6 * float(runs["size"].sum()), 0.2 * float(terms["size"].sum())):
+        raise InputError(f"These texts have no spaces between their words. {cure(clauses['word'])}")
