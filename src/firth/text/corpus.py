@@ -13,6 +13,7 @@ import scipy.sparse
 
 from firth.errors import InputError, SettingError
 from firth.text import inputs, storage
+from firth.text.diagnosis import diagnose
 from firth.text.filters import Filters, tally
 from firth.text.lexicon import Encoded, Lexicon, encode
 from firth.text.preparation import Preparation, check_names, prepare
@@ -79,7 +80,8 @@ class Corpus:
             duplicate_of=prepared.first_copies if settings.deduplicate else None,
             source={} if split is None else {"split": split},
         )
-        return corpus._telling(removed=prepared.removed, notes=notes + prepared.notes)
+        warnings = diagnose(series, names, prepared, settings)
+        return corpus._telling(removed=prepared.removed, notes=notes + prepared.notes, warnings=warnings)
 
     @classmethod
     def from_frame(

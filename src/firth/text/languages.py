@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable
+from functools import cache
 from os import PathLike
 from pathlib import Path
 
@@ -41,6 +42,11 @@ def default_stop_words(code: str) -> set[str]:
     if code == "en":
         return set(ENGLISH)
     return set(stopwordsiso.stopwords(code)) - set(CONTENT_WORDS.get(code, "").split())
+
+
+@cache
+def all_stop_words() -> dict[str, set[str]]:
+    return {code: default_stop_words(code) for code in NAMES}
 
 
 def listed_words(words: Words, option: str) -> list[str]:

@@ -17,6 +17,7 @@ from firth.text.lexicon import LONGEST_NGRAM, Encoded, Lexicon, encode, mark_ign
 from firth.text.phrases import add_ngrams, join_phrases, learn_phrases
 from firth.text.stream import Kind, Stream, intern
 from firth.text.stripping import checked_pattern
+from firth.text.summary import counted
 from firth.text.tokenizer import Tokenizer
 
 _REMOVED_KINDS = {
@@ -58,6 +59,10 @@ class Preparation:
         check_whole("ngrams", self.ngrams, 1, LONGEST_NGRAM)
         self.filters()
 
+    @property
+    def has_default_stop_words(self) -> bool:
+        return isinstance(self.stop_words, str) and self.stop_words == "auto"
+
     def filters(self) -> Filters:
         given = Filters(self.min_df, self.max_df, self.min_count, self.max_words)
         return replace(
@@ -68,7 +73,7 @@ class Preparation:
 
     def tokenizer(self) -> Tokenizer:
         language = languages.language_code(self.language)
-        is_automatic = isinstance(self.stop_words, str) and self.stop_words == "auto"
+        is_automatic = self.has_default_stop_words
         stop_words = languages.default_stop_words(language) if is_automatic else set()
         if not is_automatic and self.stop_words is not None:
             stop_words.update(languages.listed_words(self.stop_words, "stop_words"))
@@ -93,6 +98,7 @@ class Prepared(NamedTuple):
     removed: dict[str, dict[str, int]]
     notes: list[str]
     everything: Stream  # every token, before anything was removed
+    term_counts: np.ndarray  # of `everything`
 
 
 def check_names(options: Collection[str], known: list[str]) -> None:
@@ -127,9 +133,13 @@ def prepare(texts: pl.Series, settings: Preparation, tokenizer: Tokenizer) -> Pr
     lexicon = Lexicon(vocabulary.words, tokenizer, vocabulary.keys, phrases, int(settings.ngrams))
     encoded = encode(stream, mark_ignored(vocabulary.term_ids, stream.terms))
     notes = vocabulary.notes
+    if settings.has_default_stop_words and not languages.default_stop_words(tokenizer.language):
+        notes.append("There is no built-in stop list for this language; `stop_words=` takes a file of your own.")
+    if not counts_once.all():
+        notes.append(f"Models will not train on {counted((~counts_once).sum(), 'duplicate')} of earlier rows.")
     if settings.phrases:
         notes.append(f"Phrases learnt: {len(set(vocabulary.keys) & set().union(*phrases)):,}.")
-    return Prepared(lexicon, encoded, first_copies, removed | vocabulary.removed, notes, everything)
+    return Prepared(lexicon, encoded, first_copies, removed | vocabulary.removed, notes, everything, counts)
 
 
 def find_first_copies(stream: Stream) -> np.ndarray:

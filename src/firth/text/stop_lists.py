@@ -23,8 +23,8 @@ am is are was were be been being have has had having do does did doing done
 can cannot could may might must shall should will would ought
 ain't aren't can't couldn't didn't doesn't don't hadn't hasn't haven't isn't mightn't mustn't needn't shan't shouldn't
 wasn't weren't won't wouldn't i'm i've i'd i'll you're you've you'd you'll he'd he'll she'd she'll it'd it'll we're
-we've we'd we'll they're they've they'd they'll that'd that'll there'd there'll who'd who'll who're who've could've might've
-must've should've would've y'all
+we've we'd we'll they're they've they'd they'll that'd that'll there'd there'll who'd who'll who're who've
+could've might've must've should've would've y'all
 arent cant couldnt didnt doesnt dont hasnt havent im isnt ive shouldnt thats theyre wasnt wouldnt youre ll ve re
 not never ever always often usually seldom again already still just only even also too very quite rather really almost
 nearly here there now then once soon ago away back forth further together apart later perhaps maybe probably actually
@@ -44,5 +44,13 @@ CONTENT_WORDS = {
     "es": """acuerdo cuenta embargo empleo emplear estado estados general horas mayor medio país pais poder tiempo
         trabaja trabajan trabajar trabajas trabajo usa valor verdad""",
     "fr": """beau cher chers dos droite essai état été force gens mine mot naturel naturelle naturelles parole passé
-        personnes pièce retour sein sujet tente valeur vie voie""",
+        personnes pièce retour sein sujet tente valeur voie""",
+    "it": """ansa attesa citta città comprare conclusione consiglio cortesia forza futuro generale gente gruppo luogo
+        mondo nome paese peccato persone piedi posto registrazione scopo stati stato tempo titolo uomo vita""",
+    "pt": """apoio área caminho conselho corrente direita dúvida estado grupo local maioria nível noite nome número obra
+        pessoas poder posição povo questão relação sistema tempo trabalhar trabalho valor verdade viagem""",
+    "ru": """белый вечер взгляд вода война вопрос глаз голова голос город дверь деньги дом дорога друг душа жена женщина
+        жизнь жить земля книга комната лицо любить люди мать машина мир мира москва народ нога ночь окно отец писать
+        плечо правда путь работа работать ребенок россия рука русский свет сила слово советский стол страна товарищ
+        улица утро человек""",
 }
