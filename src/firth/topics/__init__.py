@@ -1,0 +1,1 @@
+"""Topic models, one a file, and what they share."""

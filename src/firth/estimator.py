@@ -1,0 +1,121 @@
+"""What every model shares: checked settings, a recorded seed, the engine and the stored form."""
+
+import json
+import os
+import secrets
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import sklearn.exceptions
+from sklearn.base import BaseEstimator
+
+from firth import archive
+from firth.archive import State
+from firth.engine import Engine
+from firth.errors import FirthError, FormatError
+from firth.settings import FLAG, NONE, Rule, whole
+
+_GENERATOR = Rule(lambda x: isinstance(x, np.random.RandomState | np.random.Generator), "a NumPy generator")
+_THREADS = Rule(lambda x: x != 0 and whole(-1024, 1024).accepts(x), "a whole number up to 1,024 (-1 for every core)")
+SEED = whole(0, 2**64 - 1) | _GENERATOR | NONE
+
+
+class NotFittedError(FirthError, sklearn.exceptions.NotFittedError):
+    """A model that is used or saved before `fit`."""
+
+
+class Estimator(BaseEstimator):
+    """A scikit-learn estimator that can be stored in a .firth file.
+
+    A subclass declares its `kind`, adds a rule to `_rules` for each argument of its constructor, and extends
+    `_fitted_state` and `_restore` with what it learns.
+    """
+
+    kind: ClassVar[str]
+    _rules: ClassVar[dict[str, Rule]] = {"random_state": SEED, "n_jobs": _THREADS | NONE, "verbose": FLAG}
+
+    random_state: Any
+    n_jobs: int | None
+    verbose: bool
+    seed_: int
+
+    def check_settings(self) -> None:
+        """Raise `SettingError` for a setting that no data could make right. `fit` does this too."""
+        for name, value in self.get_params(deep=False).items():
+            self._rules[name].check(name, value)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "seed_" in vars(self)
+
+    def _check_fitted(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+
+    def _engine(self) -> Engine:
+        self._rules["n_jobs"].check("n_jobs", self.n_jobs)
+        return Engine(self.n_jobs, verbose=self.verbose)
+
+    def _fresh_copy(self) -> Self:
+        """A copy to fit and then `_adopt`, so that a failed or interrupted fit leaves this model as it was."""
+        self.check_settings()
+        copy = type(self)(**self.get_params(deep=False))
+        copy.seed_ = draw_seed(self.random_state)
+        return copy
+
+    def _adopt(self, fitted: Self) -> Self:
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
+        vars(self).update(vars(fitted))
+        return self
+
+    def _save(self, path: str | os.PathLike[str], **more: Any) -> None:
+        settings = self.get_params(deep=False)
+        if _GENERATOR.accepts(self.random_state):
+            settings["random_state"] = self.seed_
+        archive.write(path, self.kind, {"settings": plain(settings), **self._fitted_state(), **more})
+
+    @classmethod
+    def _from_state(cls, state: State) -> Self:
+        model = cls(**state["settings"])
+        model.check_settings()
+        model._restore(state)
+        return model
+
+    def _fitted_state(self) -> State:
+        return {"seed": self.seed_}
+
+    def _restore(self, state: State) -> None:
+        self.seed_ = int(state["seed"])
+
+
+def draw_seed(random_state: Any) -> int:
+    """The integer that all of a fit's random numbers come from."""
+    SEED.check("random_state", random_state)
+    if random_state is None:
+        return secrets.randbits(32)
+    return int.from_bytes(random_state.bytes(4), "little") if _GENERATOR.accepts(random_state) else int(random_state)
+
+
+def plain(value: Any) -> Any:
+    """A setting as JSON holds it: NumPy's numbers as Python's, any mapping as a dict, any collection as a list."""
+
+    def convert(x: Any) -> Any:
+        if isinstance(x, np.generic):
+            return x.item()
+        if isinstance(x, Mapping):
+            return dict(x)
+        return sorted(x) if isinstance(x, set | frozenset) else list(x)
+
+    return json.loads(json.dumps(value, default=convert))
+
+
+def stored_array(state: State, name: str, shape: tuple[int | None, ...], dtype: type, low: float = -np.inf) -> Any:
+    """An array from a file, checked so that a kernel may rely on it. None in `shape` allows any length."""
+    array = state[name]
+    fits = isinstance(array, np.ndarray) and array.dtype == dtype and array.ndim == len(shape)
+    if not (fits and all(wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True))):
+        raise FormatError(f"the array '{name}' has the wrong shape or type")
+    if array.size and not (np.isfinite([least := array.min(), array.max()]).all() and least >= low):
+        raise FormatError(f"the array '{name}' holds values out of range")
+    return array

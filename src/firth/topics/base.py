@@ -1,0 +1,204 @@
+"""The one interface of every topic model."""
+
+import os
+import warnings
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import polars as pl
+from sklearn.base import TransformerMixin
+
+from firth.archive import State
+from firth.engine import Engine
+from firth.errors import FirthWarning, FormatError, InputError, NotFoundError
+from firth.estimator import Estimator, stored_array
+from firth.settings import Rule, number, whole
+from firth.text import Corpus, as_corpus
+from firth.topics import tables
+from firth.topics.ranking import by_relevance, largest
+
+MAX_TOPICS = 10_000
+
+
+class TopicModel(TransformerMixin, Estimator, ABC):
+    """Finds topics in documents, and gives each document a weight for each topic.
+
+    Documents (`X`) may be a `Corpus`, texts, lists of tokens or a documents x words matrix. Every row that goes in
+    comes out, in its place.
+
+    Attributes
+    ----------
+    components_ : topics x words
+    doc_topic_ : documents x topics, float32; the estimate from training
+    vocabulary_ : the columns of `components_`
+    topic_shares_ : each topic's share of the training tokens
+    topic_names_ : each topic's name, or None
+    corpus_ : the training documents
+    seed_ : the seed that repeats this fit
+    """
+
+    _rules: ClassVar[dict[str, Rule]] = {**Estimator._rules, "n_topics": whole(1, MAX_TOPICS)}
+
+    n_topics: int
+    components_: np.ndarray
+    doc_topic_: np.ndarray
+    topic_shares_: np.ndarray
+    topic_names_: list[str | None]
+    corpus_: Corpus
+
+    @abstractmethod
+    def _fit(self, corpus: Corpus, engine: Engine) -> None:
+        """Set `components_`, `doc_topic_` and what else the model learns. `topic_names_` may be filled in."""
+
+    @abstractmethod
+    def _infer(self, corpus: Corpus, engine: Engine) -> np.ndarray:
+        """Documents x topics, float32, for a corpus in the model's vocabulary. Each row is worked out alone."""
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn topics from documents. `y` is ignored."""
+        model = self._fresh_copy()
+        model.corpus_ = corpus = as_corpus(X)
+        copies = None
+        if corpus.duplicate_of is not None:
+            originals, copies = np.unique(corpus.duplicate_of, return_inverse=True)
+            corpus = corpus[originals]
+        model._check_size(corpus)
+        model.topic_names_ = []
+        with model._engine() as engine:
+            model._fit(corpus, engine)
+        model.topic_names_ += [None] * (len(model.components_) - len(model.topic_names_))
+        tokens = np.einsum("d,dk->k", np.asarray(corpus.n_tokens, np.float64), model.doc_topic_)
+        model.topic_shares_ = tokens / tokens.sum()
+        if copies is not None:
+            model.doc_topic_ = model.doc_topic_[copies]
+        return self._adopt(model)
+
+    def transform(self, X: Any, metadata: Any = None) -> np.ndarray:
+        """Documents x topics for new documents. A row does not depend on the others; words not known are skipped."""
+        return self._weights(self._new_documents(X, metadata))
+
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        """The same as `fit(X).transform(X)`."""
+        return self.fit(X, y)._weights(self.corpus_)
+
+    @property
+    def vocabulary_(self) -> list[str]:
+        self._check_fitted()
+        return self.corpus_.vocabulary
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.vocabulary_)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The names of the columns that `transform` gives: topic_0, topic_1, ..."""
+        self._check_fitted()
+        return np.array(tables.topic_columns(len(self.components_)), dtype=object)
+
+    def top_words(self, n: int = 10, relevance: float = 1.0) -> list[list[str]]:
+        """Each topic's best `n` words.
+
+        At `relevance` 1 they are its likeliest words, and at 0 those most particular to it. Sievert and Shirley (2014)
+        found topics easiest to read at 0.6.
+        """
+        words = self.vocabulary_
+        whole(0).check("n", n)
+        number(0, 1).check("relevance", relevance)
+        scores = self.components_ if relevance == 1 else by_relevance(self.components_, self.topic_shares_, relevance)
+        return [[words[column] for column in largest(row, n)] for row in scores]
+
+    def top_documents(self, topic: int | str, n: int = 10) -> pl.DataFrame:
+        """The training documents with most weight on a topic, given by id or name: row, id, weight and text.
+
+        Empty documents are left out, as are the later copies in a deduplicated corpus.
+        """
+        topic = self._topic_id(topic)
+        whole(0).check("n", n)
+        return tables.top_documents(self.corpus_, self.doc_topic_[:, topic], n)
+
+    def topic_table(self, n_words: int = 10, relevance: float = 1.0) -> pl.DataFrame:
+        """A row for each topic: topic, name, share and words."""
+        words = self.top_words(n_words, relevance)
+        return tables.topics(self.topic_names_, self.topic_shares_, words)
+
+    def document_table(self, X: Any = None, metadata: Any = None) -> pl.DataFrame:
+        """A row for each document: id, metadata, n_tokens, n_unknown, topic_0, ... By default, the training rows."""
+        self._check_fitted()
+        if X is None:
+            return tables.documents(self.corpus_, self.doc_topic_)
+        corpus = self._new_documents(X, metadata)
+        return tables.documents(corpus, self._weights(corpus))
+
+    def save(self, path: str | os.PathLike[str], *, documents: bool = True) -> None:
+        """Write a .firth file for `firth.load`. With `documents=False` it holds no texts, tokens or metadata."""
+        self._check_fitted()
+        self._save(path, corpus=self.corpus_._state(documents))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.input_tags.positive_only = True
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
+
+    def _weights(self, corpus: Corpus) -> np.ndarray:
+        with self._engine() as engine:
+            return self._infer(corpus, engine)
+
+    def _new_documents(self, X: Any, metadata: Any = None) -> Corpus:
+        self._check_fitted()
+        corpus = as_corpus(X, lexicon=self.corpus_.lexicon, metadata=metadata)
+        known, unknown = corpus.n_tokens, corpus.n_unknown
+        # A few rare words are usual in any text, so it takes several to judge one that has some known words.
+        foreign = np.count_nonzero((unknown > 2 * known) & ((unknown >= 5) | (known == 0)))
+        if foreign:
+            message = (
+                f"Few words are known to the model in {foreign:,} of {len(corpus):,} documents, so their topics say "
+                "little. Are they in another language, or on another subject?"
+            )
+            warnings.warn(message, FirthWarning, stacklevel=4)
+        return corpus
+
+    def _check_size(self, corpus: Corpus) -> None:
+        n_documents, n_words = np.count_nonzero(corpus.n_tokens), corpus.shape[1]
+        if n_documents == 0:
+            raise InputError("Every document is empty, so there are no topics to find.")
+        if self.n_topics > n_words:
+            raise InputError(
+                f"{self.n_topics:,} topics are more than a vocabulary of {n_words:,} can carry. "
+                "Ask for fewer with `n_topics=`, or bring more text."
+            )
+        if self.n_topics > n_documents:
+            message = (
+                f"There are more topics ({self.n_topics:,}) than documents with words ({n_documents:,}). "
+                "Ask for fewer with `n_topics=`, or cut long texts up with `split=`."
+            )
+            warnings.warn(message, FirthWarning, stacklevel=3)
+
+    def _topic_id(self, topic: int | str) -> int:
+        self._check_fitted()
+        if isinstance(topic, str) and topic in self.topic_names_:
+            return self.topic_names_.index(topic)
+        if not whole(0, len(self.components_) - 1).accepts(topic):
+            raise NotFoundError(f"There is no topic {topic!r}. The ids run from 0 to {len(self.components_) - 1}.")
+        return int(topic)
+
+    def _fitted_state(self) -> State:
+        return {
+            **super()._fitted_state(),
+            "components": self.components_,
+            "doc_topic": self.doc_topic_,
+            "topic_shares": self.topic_shares_,
+            "topic_names": self.topic_names_,
+        }
+
+    def _restore(self, state: State) -> None:
+        super()._restore(state)
+        self.corpus_ = Corpus._from_state(state["corpus"])
+        self.topic_names_ = list(state["topic_names"])
+        if not self.topic_names_ or not all(isinstance(name, str | None) for name in self.topic_names_):
+            raise FormatError("the topics' names are missing or are not text")
+        n_topics, (n_documents, n_words) = len(self.topic_names_), self.corpus_.shape
+        self.components_ = stored_array(state, "components", (n_topics, n_words), np.float64)
+        self.doc_topic_ = stored_array(state, "doc_topic", (n_documents, n_topics), np.float32)
+        self.topic_shares_ = stored_array(state, "topic_shares", (n_topics,), np.float64, low=0)

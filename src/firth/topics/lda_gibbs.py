@@ -1,0 +1,196 @@
+"""LDA's Markov chain: its state, a sweep as rounds on the engine, and the estimates that it averages."""
+
+from functools import partial
+
+import numpy as np
+
+from firth.engine import Engine, Trace, random_key
+from firth.kernels import gibbs
+from firth.kernels.gibbs import Counts, Priors
+from firth.kernels.simd import aligned_zeros, pad_rows, padded
+from firth.text import Corpus
+from firth.topics.grid import Grid
+from firth.topics.polya import Polya, Tally
+from firth.topics.seeds import seed_counts
+
+_SWEEPS_PER_CHECK = 10
+# Priors learnt from topics that have not yet formed would be too flat.
+_SWEEPS_BEFORE_PRIORS = 50
+# Short chains can rest on a plateau that looks like the end.
+_LEAST_BURN_IN = 200
+_CHECKS_PER_WINDOW = 5
+# Neighbouring sweeps are so alike that more samples than this add only cost.
+_MOST_SAMPLES = 25
+
+
+class Chain:
+    """A topic for every token, the counts that follow from them, and the priors.
+
+    A round's tasks each start from the same topic totals and do not see each other's changes to them until it ends.
+    Seeds are made-up tokens that stay in the counts and are never resampled, which is the same as a larger prior.
+    """
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        doc_topic_prior: np.ndarray,
+        topic_word_prior: np.ndarray,
+        seeds: np.ndarray,
+        n_shards: int | None,
+        seed: int,
+        engine: Engine,
+    ) -> None:
+        self.engine, self.seed, self.n_topics = engine, seed, len(doc_topic_prior)
+        width = padded(self.n_topics)
+        # A batch's weights should stay in the processor's first cache.
+        self.grid = grid = Grid(corpus, n_shards, min(16, 2048 // width), engine)
+        self.seeds = seed_counts(seeds, grid.frequencies, self.n_topics)[:, grid.word_of_row]
+
+        self.doc_topic_prior = doc_topic_prior
+        # Words with the same prior form a group, and a symmetric prior is one group.
+        self.group_priors, self.word_groups, self.group_sizes = np.unique(
+            topic_word_prior[grid.word_of_row], return_inverse=True, return_counts=True
+        )
+
+        most_in_word = grid.frequencies.max() + self.seeds.max(initial=0)
+        self.doc_topic = aligned_zeros((len(corpus), width), _counter(grid.lengths.max(), np.uint16))
+        self.word_topic = aligned_zeros((corpus.shape[1], width), _counter(most_in_word, np.float32))
+        self.totals = np.zeros(width, _counter(grid.lengths.sum() + self.seeds.sum(), np.int32))
+        self._start()
+
+    def run(self, max_iter: int, tol: float | None, optimize_priors: bool) -> tuple[Trace, np.ndarray, np.ndarray]:
+        """Burn in, then average over half as many sweeps again. Return the trace, `components_` and `doc_topic_`."""
+        trace, average = Trace("log_likelihood"), Average(self)
+        burn_in, last = max_iter * 2 // 3, max_iter
+        for sweep in self.engine.passes(max_iter, "Sampling"):
+            self.sweep(sweep)
+            if sweep % _SWEEPS_PER_CHECK == 0 or sweep == last:
+                documents, topics = self.tally()
+                if optimize_priors and min(_SWEEPS_BEFORE_PRIORS, burn_in // 2) <= sweep <= burn_in:
+                    self.doc_topic_prior = documents.fit_each(self.doc_topic_prior)
+                    self.group_priors = topics.fit_scale(self.group_priors)
+                joint = documents.log_likelihood(self.doc_topic_prior) + topics.log_likelihood(self.group_priors)
+                trace.record(sweep, joint / self.grid.lengths.sum())
+                if _LEAST_BURN_IN <= sweep < burn_in and trace.has_settled(tol, _CHECKS_PER_WINDOW):
+                    burn_in, last = sweep, sweep * 3 // 2
+            if sweep > burn_in and (last - sweep) % max(2, (last - burn_in) // _MOST_SAMPLES) == 0:
+                average.add()
+            if sweep == last:
+                break
+        return trace, average.topics(), average.mixtures()
+
+    @property
+    def topic_word_prior(self) -> np.ndarray:
+        """In the corpus's order of words, without the seeds."""
+        return self.group_priors[self.word_groups][self.grid.row_of_word]
+
+    def sweep(self, number: int) -> None:
+        """Resample every token once."""
+        eta = self.group_priors[self.word_groups]
+        priors = Priors(pad_rows(self.doc_topic_prior), eta.astype(np.float32), np.float32(eta.sum()))
+        for diagonal in range(self.grid.n_shards):
+            self._round(partial(self._resample_cell, priors, number, diagonal))
+
+    def tally(self) -> tuple[Polya, Polya]:
+        """The counts of topics in documents, and of words in topics."""
+        topics, word_groups = np.arange(len(self.totals)), self.word_groups[:, None]
+        in_documents = self.engine.map(lambda shard: Tally.of(self.doc_topic[shard.rows], topics), self.grid.shards)
+        in_topics = self.engine.map(lambda rows: Tally.of(self.word_topic[rows], word_groups[rows]), self.grid.blocks)
+        return (
+            Polya(Tally.join(in_documents), Tally.of(self.grid.lengths), np.ones(self.n_topics)),
+            Polya(
+                Tally.join([*in_topics, Tally.of(self.seeds, self.word_groups).negated()]),
+                Tally.join([Tally.of(self.totals), Tally.of(self.seeds.sum(axis=1)).negated()]),
+                self.group_sizes,
+            ),
+        )
+
+    def _round(self, task: partial[np.ndarray]) -> None:
+        """Run a task for each shard, and merge the topic totals that they return."""
+        for change in [totals - self.totals for totals in self.engine.map(task, range(self.grid.n_shards))]:
+            self.totals += change
+
+    def _cell(self, diagonal: int, shard: int) -> tuple[gibbs.Tokens, Counts]:
+        rows, cells = self.grid.shards[shard]
+        return cells[(shard + diagonal) % len(cells)], Counts(self.doc_topic[rows], self.word_topic, self.totals.copy())
+
+    def _resample_cell(self, priors: Priors, sweep: int, diagonal: int, shard: int) -> np.ndarray:
+        tokens, counts = self._cell(diagonal, shard)
+        key = random_key(self.seed, "sweep", sweep, diagonal, shard)
+        gibbs.resample(tokens, counts, priors, self.n_topics, self.grid.batch, key)
+        return counts.totals
+
+    def _count_cell(self, diagonal: int, shard: int) -> np.ndarray:
+        tokens, counts = self._cell(diagonal, shard)
+        gibbs.count(tokens, counts)
+        return counts.totals
+
+    def _start(self) -> None:
+        self.word_topic[:, : len(self.seeds)] = self.seeds.T
+        self.totals[: len(self.seeds)] = self.seeds.sum(axis=1)
+        self.engine.map(self._draw_first_topics, range(self.grid.n_shards))
+        for diagonal in range(self.grid.n_shards):
+            self._round(partial(self._count_cell, diagonal))
+
+    def _draw_first_topics(self, shard: int) -> None:
+        """Topics start at random, but a document with a seed word starts half in that word's topic."""
+        rng = np.random.default_rng(random_key(self.seed, "start", shard))
+        rows, cells = self.grid.shards[shard]
+        for cell in cells:
+            cell.topics[:] = rng.integers(self.n_topics, size=len(cell.topics), dtype=np.uint16)
+        if not len(self.seeds):
+            return
+        hits = np.zeros((rows.stop - rows.start, len(self.seeds)))
+        for topic, is_seed in enumerate(self.seeds > 0):
+            hits[:, topic] = sum(np.bincount(cell.docs[is_seed[cell.words]], minlength=len(hits)) for cell in cells)
+        seeded, favourite = hits.any(axis=1), (hits + rng.random(hits.shape)).argmax(axis=1)
+        for cell in cells:
+            led = seeded[cell.docs] & (rng.random(len(cell.docs)) < 0.5)
+            cell.topics[led] = favourite[cell.docs[led]]
+
+
+class Average:
+    """The sum of a chain's counts over several sweeps, and the posterior means that it gives."""
+
+    def __init__(self, chain: Chain) -> None:
+        self.chain, self.n_samples = chain, 0
+        self.doc_topic = np.zeros((len(chain.doc_topic), chain.n_topics), np.float32)
+        self.word_topic = np.zeros((len(chain.word_topic), chain.n_topics), np.float32)
+
+    def add(self) -> None:
+        chain = self.chain
+
+        def add_part(part: int) -> None:
+            documents, words = chain.grid.shards[part].rows, chain.grid.blocks[part]
+            self.doc_topic[documents] += chain.doc_topic[documents, : chain.n_topics]
+            self.word_topic[words] += chain.word_topic[words, : chain.n_topics]
+
+        chain.engine.map(add_part, range(chain.grid.n_shards))
+        self.n_samples += 1
+
+    def topics(self) -> np.ndarray:
+        """Topics x words."""
+        weights = np.empty(self.word_topic.shape[::-1])
+        # A few words at a time, since transposing a large table at once thrashes the cache.
+        for start in range(0, len(self.word_topic), 256):
+            weights[:, start : start + 256] = self.word_topic[self.chain.grid.row_of_word[start : start + 256]].T
+        weights += self.n_samples * self.chain.topic_word_prior
+        weights /= weights.sum(axis=1, keepdims=True)
+        return weights
+
+    def mixtures(self) -> np.ndarray:
+        """Documents x topics. This uses up the sums."""
+        return to_mixtures(self.doc_topic, self.n_samples * self.chain.doc_topic_prior)
+
+
+def to_mixtures(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """Turn documents x topics counts into the Dirichlet's posterior means, in place."""
+    counts += prior.astype(counts.dtype)
+    counts /= counts.sum(axis=1, keepdims=True)
+    return counts
+
+
+def _counter(largest: int, preferred: type) -> type:
+    """The preferred type if it counts exactly up to `largest`, and otherwise the narrowest that does."""
+    limits: dict[type, int] = {np.uint16: 2**16, np.float32: 2**24, np.int32: 2**31, np.int64: 2**63}
+    return next(dtype for dtype in (preferred, np.int32, np.int64) if largest < limits[dtype])
