@@ -1,0 +1,1 @@
+"""Word vectors: counted, trained, queried and exchanged with other tools."""

@@ -1,0 +1,101 @@
+"""The one interface of every model of word vectors."""
+
+import os
+from abc import ABC, abstractmethod
+from dataclasses import asdict
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import TransformerMixin
+
+from firth.archive import State
+from firth.engine import Engine
+from firth.estimator import Estimator, plain
+from firth.text import Corpus
+from firth.vectors.preparation import training_corpus, vector_corpus
+from firth.vectors.word_vectors import WordVectors
+
+
+class VectorModel(TransformerMixin, Estimator, ABC):
+    """Learns a vector for each word from the company that it keeps.
+
+    Texts keep their stop words, and from 100,000 tokens up lose the words that occur fewer than five times. A `Corpus`
+    or lists of tokens are taken as given. The model keeps none of the documents.
+
+    Attributes
+    ----------
+    vectors_ : the `WordVectors`, commonest word first
+    context_vectors_ : the vectors of the words as contexts, or None if the model has none
+    seed_ : the seed that repeats this fit
+    """
+
+    vectors_: WordVectors
+    context_vectors_: WordVectors | None
+
+    @abstractmethod
+    def _fit(self, corpus: Corpus, engine: Engine) -> None:
+        """Set `vectors_`, and `context_vectors_` if the model has them, with a row for each word of `corpus.lexicon`.
+
+        Every word of the vocabulary occurs, and the commonest comes first.
+        """
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn vectors from a Corpus, texts or lists of tokens. `y` is ignored."""
+        model = self._fresh_copy()
+        corpus = vector_corpus(X)
+        model.context_vectors_ = None
+        with model._engine() as engine:
+            model._fit(training_corpus(corpus), engine)
+        model.vectors_.provenance = model._provenance(corpus)
+        return self._adopt(model)
+
+    def transform(self, X: Any) -> Any:
+        """Documents x dimensions: each document's `text_vector`. It is sparse if the vectors are."""
+        self._check_fitted()
+        return self.vectors_._text_vectors(X)
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """The same as `fit(X).transform(X)`, for a generator too."""
+        self.check_settings()
+        corpus = vector_corpus(X)
+        return self.fit(corpus).transform(corpus)
+
+    @property
+    def vocabulary_(self) -> list[str]:
+        self._check_fitted()
+        return self.vectors_.words
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The names of the columns that `transform` gives: dim_0, dim_1, ..."""
+        self._check_fitted()
+        return np.array([f"dim_{column}" for column in range(self.vectors_.dim)], dtype=object)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a .firth file for `firth.load`. `vectors_.save` writes the vectors alone."""
+        self._check_fitted()
+        self._save(path)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+    def _provenance(self, corpus: Corpus) -> dict[str, Any]:
+        settings = self.get_params(deep=False) | {"random_state": self.seed_}
+        return {
+            "model": self.kind,
+            "settings": plain({name: value for name, value in settings.items() if name not in ("n_jobs", "verbose")}),
+            "source": corpus.source,
+            "summary": asdict(corpus.summary._without_quotes()),
+        }
+
+    def _fitted_state(self) -> State:
+        contexts = None if self.context_vectors_ is None else self.context_vectors_._state()
+        return {**super()._fitted_state(), "vectors": self.vectors_._state(), "context_vectors": contexts}
+
+    def _restore(self, state: State) -> None:
+        super()._restore(state)
+        self.vectors_ = WordVectors._from_state(state["vectors"])
+        contexts = state["context_vectors"]
+        self.context_vectors_ = None if contexts is None else WordVectors._from_state(contexts)

@@ -1,0 +1,93 @@
+"""Cosines between the rows of a dense or a sparse matrix. A row of zeros has cosine 0 with everything."""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from firth.settings import one_of
+
+Matrix = np.ndarray | scipy.sparse.csr_matrix
+ANALOGY_METHOD = one_of("add", "mul")
+
+_CELLS_IN_A_BLOCK = 2**24
+# gensim's value, so that 3CosMul ranks as it does there. Levy and Goldberg (2014) used 0.001.
+_EPSILON = 1e-6
+
+
+class Cosines:
+    """Divides by the rows' lengths as it goes, so that a mapped matrix is never copied."""
+
+    def __init__(self, matrix: Any) -> None:
+        self._matrix = matrix
+        self._lengths = _lengths(matrix)
+
+    def unit_rows(self, rows: Any) -> Any:
+        """Some rows scaled to length 1, sparse if the matrix is."""
+        return _divide_rows(self._matrix[rows], self._lengths[rows])
+
+    def to(self, queries: Any) -> np.ndarray:
+        """Queries x rows, for queries of length 1."""
+        if scipy.sparse.issparse(self._matrix):
+            scores = np.ascontiguousarray((self._matrix @ dense(queries).T).T)
+        else:
+            scores = queries @ self._matrix.T
+        scores /= self._lengths
+        return scores
+
+    def analogies(self, a: Any, b: Any, c: Any, method: str) -> np.ndarray:
+        """Questions x rows: how well each row completes "a is to b as c is to", by 3CosAdd or 3CosMul."""
+        if method == "add":
+            return self.to(unit(self.unit_rows(b) - self.unit_rows(a) + self.unit_rows(c)))
+        rows, places = np.unique([a, b, c], return_inverse=True)
+        shifted = np.maximum(self.to(self.unit_rows(rows)) + 1, 0) / 2
+        near_a, near_b, near_c = shifted[places.reshape(3, -1)]
+        return near_b * near_c / (near_a + _EPSILON)
+
+    def blocks(self, n_queries: int) -> Iterator[slice]:
+        """Runs of queries, each short enough for its scores to fit in memory."""
+        size = max(16, _CELLS_IN_A_BLOCK // max(self._matrix.shape))
+        return (slice(start, start + size) for start in range(0, n_queries, size))
+
+
+def best(scores: np.ndarray, n: int, leave_out: Collection[int]) -> list[int]:
+    """The places of the `n` highest scores, best first. Of equal scores the earlier comes first."""
+    wanted = n + len(leave_out)
+    if n == 0:
+        return []
+    # A sample's best give a floor that few scores pass, for a fraction of the cost of partitioning them all.
+    sample = scores[::16]
+    floor = np.partition(sample, -wanted)[-wanted] if wanted <= len(sample) else -np.inf
+    contenders = np.flatnonzero(scores >= floor)
+    ranked = contenders[np.argsort(-scores[contenders], kind="stable")[:wanted]]
+    return [place for place in ranked.tolist() if place not in leave_out][:n]
+
+
+def unit(matrix: Any) -> Any:
+    """The rows scaled to length 1."""
+    return _divide_rows(matrix, _lengths(matrix))
+
+
+def dense(matrix: Any) -> np.ndarray:
+    return matrix.toarray() if scipy.sparse.issparse(matrix) else matrix
+
+
+def _lengths(matrix: Any) -> np.ndarray:
+    """With 1 for a row of zeros, so that dividing leaves it as it is."""
+    if scipy.sparse.issparse(matrix):
+        squares = np.square(matrix.data, dtype=np.float64)
+        sums = _like(matrix, squares) @ np.ones(matrix.shape[1])
+    else:
+        sums = np.einsum("wd,wd->w", matrix, matrix, dtype=np.float64)
+    return np.where(sums > 0, np.sqrt(sums), 1).astype(np.float32)
+
+
+def _divide_rows(matrix: Any, divisors: np.ndarray) -> Any:
+    if scipy.sparse.issparse(matrix):
+        return _like(matrix, matrix.data / np.repeat(divisors, np.diff(matrix.indptr)))
+    return matrix / divisors[:, None]
+
+
+def _like(matrix: scipy.sparse.csr_matrix, cells: np.ndarray) -> scipy.sparse.csr_matrix:
+    return scipy.sparse.csr_matrix((cells, matrix.indices, matrix.indptr), shape=matrix.shape)

@@ -1,0 +1,74 @@
+"""A corpus as word vectors want it: every word in its place, and the commonest word first."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from firth.errors import InputError
+from firth.text import Corpus, as_corpus
+from firth.text.lexicon import UNKNOWN, encode
+from firth.text.stream import Stream, count_ids
+
+# A word's neighbours say more of it with the small words left in, and a word common to all documents is no less a word.
+DEFAULTS = {"stop_words": None, "min_df": None, "max_df": None}
+_MIN_COUNT, _REAL_TOKENS = 5, 100_000
+
+
+def vector_corpus(X: Any) -> Corpus:
+    """Texts are prepared with the defaults for vectors. A Corpus, token lists or a matrix are taken as given."""
+    return X if isinstance(X, Corpus) else without_rare_words(as_corpus(X, **DEFAULTS))
+
+
+def without_rare_words(corpus: Corpus) -> Corpus:
+    """Apply the automatic `min_count` to texts. A tiny corpus stays whole, as does one of little but rare words."""
+    counts = word_counts(corpus)
+    rare = counts < _MIN_COUNT
+    if corpus.texts is None or counts.sum() < _REAL_TOKENS or not 0 < counts[rare].sum() < counts.sum() / 2:
+        return corpus
+    corpus = _with_words(corpus, np.flatnonzero(~rare))
+    amount = {"words": int(rare.sum()), "tokens": int(counts[rare].sum())}
+    return corpus._telling(removed=corpus.summary.removed | {f"`min_count={_MIN_COUNT}` (automatic)": amount})
+
+
+def training_corpus(corpus: Corpus) -> Corpus:
+    """Without later copies of a document or words that never occur, and with the vocabulary commonest first.
+
+    Other tools' files are in that order, and both `limit=` and the usual scores rely on it.
+    """
+    if corpus.duplicate_of is not None:
+        corpus = corpus[np.unique(corpus.duplicate_of)]
+    counts = word_counts(corpus)
+    if not counts.any():
+        raise InputError("Every document is empty, so there are no words to learn from.")
+    return _with_words(corpus, np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)])
+
+
+def word_counts(corpus: Corpus) -> np.ndarray:
+    if corpus.tokens is None:
+        return np.asarray(corpus.counts.sum(axis=0)).ravel()
+    return count_ids(corpus.tokens, len(corpus.lexicon))
+
+
+def _with_words(corpus: Corpus, chosen: np.ndarray) -> Corpus:
+    """The same documents with only these words of the vocabulary, in this order."""
+    old, listed = corpus.lexicon, chosen.tolist()
+    keys = old._keys and [old._keys[word] for word in listed]
+    lexicon = replace(old, words=[old.words[word] for word in listed], _keys=keys)
+    if corpus.tokens is None:
+        summary = replace(corpus.summary, n_words=len(lexicon))
+        return replace(corpus, lexicon=lexicon, _matrix=corpus.counts[:, chosen].sorted_indices(), summary=summary)
+    ids = np.full(len(old), UNKNOWN, np.int32)
+    ids[chosen] = np.arange(len(chosen))
+    tokens, offsets, n_dropped, _ = encode(Stream(pl.DataFrame(), *corpus._sequence()), ids)
+    n_tokens = np.diff(offsets)
+    return replace(
+        corpus,
+        lexicon=lexicon,
+        tokens=tokens,
+        offsets=offsets,
+        n_tokens=n_tokens,
+        n_unknown=corpus.n_unknown + n_dropped,
+        summary=replace(corpus.summary, n_words=len(lexicon), n_tokens=len(tokens), n_empty=int((n_tokens == 0).sum())),
+    )
