@@ -1,0 +1,25 @@
+"""The `firth` command: parse, call the library, print.
+
+A command imports the library inside its function, so that `firth --help` loads no NumPy, Numba or Polars.
+"""
+
+import os
+import sys
+
+from firth.cli import interrupts
+
+
+def main() -> None:
+    """Run as a process. `app.run` is the part that leaves signals and streams alone."""
+    interrupts.listen()
+    from firth.cli.app import CLOSED_PIPE, INTERRUPTED, run
+
+    # A word that the terminal's encoding lacks must not end the run.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    status = run(sys.argv[1:])
+    if status == INTERRUPTED:
+        interrupts.stop()
+    if status == CLOSED_PIPE:
+        # Python would flush the pipe once more on its way out, and complain.
+        os._exit(status)
+    sys.exit(status)

@@ -1,0 +1,5 @@
+"""A model in the browser."""
+
+from firth.explore.report import write_report
+
+__all__ = ["write_report"]

@@ -1,0 +1,30 @@
+# Needs only Python 3.11 or newer, and make. uv goes into .tools, and everything else into .venv.
+PYTHON ?= python3
+UV := .tools/bin/uv
+BIN := .venv/bin
+
+.PHONY: demo test lint setup clean-kernels
+
+demo: setup
+	$(BIN)/firth demo
+
+test: setup
+	$(BIN)/pytest -n 2
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# --inexact leaves alone what else is installed, such as the peers for the benchmarks.
+setup: $(UV)
+	$(UV) sync --locked --inexact --all-extras --python .tools/bin/python
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/bin/python -m pip install --quiet uv
+
+# Numba's cache does not notice a change to a step that a kernel takes from another file.
+clean-kernels:
+	find src \( -name '*.nbi' -o -name '*.nbc' \) -delete

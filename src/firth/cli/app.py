@@ -1,0 +1,81 @@
+"""The commands, and how a run ends: with a result, or with a line that says what to change."""
+
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+import firth
+from firth.cli import demo, fit, models, report, tables, topics
+from firth.cli.model_options import TAKES_MODEL_OPTIONS
+from firth.cli.spelling import respell
+from firth.cli.terminal import say, show
+from firth.errors import FirthError, FirthWarning
+
+FAILED, INTERRUPTED, CLOSED_PIPE = 1, 130, 141
+
+app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
+app.command(context_settings=TAKES_MODEL_OPTIONS)(fit.fit)
+app.command()(topics.topics)
+app.command()(tables.infer)
+app.command()(tables.export)
+app.command()(report.report)
+app.command()(models.models)
+app.command()(demo.demo)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        show(f"firth {firth.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _firth(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Find the topics in more documents than you can read.
+
+    Start with: firth fit texts.csv -k 20 -o model.firth
+    """
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command line and return its exit status."""
+    try:
+        status = _run_reporting_faults(list(arguments) or ["--help"])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        return CLOSED_PIPE
+    return status
+
+
+def _run_reporting_faults(arguments: list[str]) -> int:
+    try:
+        _invoke(arguments)
+    except typer.Exit as exit:
+        return exit.exit_code
+    except typer.TyperException as error:
+        say(f"Error: {error.format_message()}")
+        if context := getattr(error, "ctx", None):
+            say(f"See: {context.command_path} --help")
+        return error.exit_code
+    except FirthError as error:
+        say(f"Error: {respell(str(error))}")
+        return FAILED
+    except MemoryError:
+        say("Error: Out of memory. Try fewer topics (-k), a smaller vocabulary (--max-words) or fewer documents.")
+        return FAILED
+    return 0
+
+
+def _invoke(arguments: list[str]) -> None:
+    command = typer.main.get_command(app)
+    with warnings.catch_warnings(), command.make_context("firth", arguments) as context:
+        warnings.simplefilter("always", FirthWarning)
+        warnings.showwarning = lambda message, *_, **__: say(f"Warning: {respell(str(message))}")
+        command.invoke(context)

@@ -1,0 +1,47 @@
+"""The model that a command opens, and the path that it writes."""
+
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from firth import catalog
+from firth.cli import interrupts
+from firth.errors import FormatError, OutputError
+
+if TYPE_CHECKING:
+    from firth.topics.base import TopicModel
+
+ModelFile = Annotated[str, typer.Argument(metavar="MODEL", help="A .firth file from firth fit.")]
+
+
+def load_topic_model(path: str) -> "TopicModel":
+    model = catalog.load(path)
+    if getattr(model, "kind", None) not in catalog.TOPIC_MODELS:
+        raise FormatError(f"{path} holds word vectors, not topics. Make a topic model with firth fit.")
+    return model
+
+
+def check_output(path: str, extensions: Collection[str], inputs: Iterable[str]) -> None:
+    """Refuse, before any work, a path that has the wrong extension, is one of the inputs or cannot be written."""
+    from firth.archive import check_writable
+
+    if any(_is_read(Path(path), Path(each)) for each in inputs):
+        raise OutputError(f"Will not write over {path}, which is an input. Give -o another name.")
+    with interrupts.writing:
+        check_writable(path)
+    if Path(path).suffix.lower() not in extensions:
+        raise OutputError(f"Cannot write {path}: the name must end in {' or '.join(extensions)}.")
+
+
+def _is_read(output: Path, source: Path) -> bool:
+    from firth.text.readers.files import expand, is_collection
+
+    # A path that is missing is no clash, and the reader has better words for it.
+    with suppress(OSError, RuntimeError):
+        source = source.expanduser()
+        files = expand(source) if output.exists() and is_collection(source) else [source]
+        return any(file.exists() and output.samefile(file) for file in files)
+    return False

@@ -1,0 +1,54 @@
+"""Ctrl-C and `kill`: end at once, whatever is running, but first let a half-written file be removed.
+
+Python runs signal handlers only between the main thread's bytecodes, and the compiler or Polars can keep that thread
+for seconds. So a second thread hears of the signal too, and whichever comes first ends the process.
+"""
+
+import os
+import signal
+import socket
+import threading
+from contextlib import suppress
+from typing import NoReturn
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+# Rich hides the cursor while it shows progress.
+_CLEAR_LINE_AND_SHOW_CURSOR = b"\r\x1b[2K\x1b[?25h"
+
+# The main thread holds this while a temporary file exists: `with interrupts.writing: ...`
+writing = threading.Lock()
+_heard: list[int] = []
+
+
+def listen() -> None:
+    receiver, sender = socket.socketpair()
+    sender.setblocking(False)
+    signal.set_wakeup_fd(sender.detach())
+    for number in _SIGNALS:
+        signal.signal(number, _unwind_or_stop)
+    threading.Thread(target=_watch, args=[receiver], name="firth-signals", daemon=True).start()
+
+
+def stop() -> NoReturn:
+    """End the process without waiting for busy threads."""
+    with writing:
+        with suppress(OSError):
+            os.write(2, _CLEAR_LINE_AND_SHOW_CURSOR * os.isatty(2) + b"Interrupted.\n")
+        os._exit(128 + (_heard[0] if _heard else signal.SIGINT))
+
+
+def _watch(receiver: socket.socket) -> None:
+    while (number := receiver.recv(1)[0]) not in _SIGNALS:
+        pass
+    _heard.append(number)
+    stop()
+
+
+def _unwind_or_stop(number: int, _frame: object) -> None:
+    _heard.append(number)
+    # A second Ctrl-C must not cut the clean-up short.
+    for each in _SIGNALS:
+        signal.signal(each, signal.SIG_IGN)
+    if writing.locked():
+        raise KeyboardInterrupt
+    stop()

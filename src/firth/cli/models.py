@@ -1,0 +1,56 @@
+"""firth models"""
+
+import inspect
+import re
+from typing import Annotated, Any
+
+import typer
+
+from firth import catalog
+from firth.cli.model_options import defaults, is_switch
+from firth.cli.spelling import flag, long_flag, respell
+from firth.cli.terminal import show, show_json, show_list
+from firth.cli.topics import AsJson
+
+
+def models(
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="Show only this model.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the models, each with its options and their defaults."""
+    described = [_describe(catalog.model_class(each)) for each in ([name] if name else catalog.TOPIC_MODELS)]
+    if as_json:
+        show_json(described)
+        return
+    for model in described:
+        show_list(f"{model['model']}: ", model["about"].split())
+        show()
+        for option in model["options"]:
+            show(f"  {option['flag']}  (default: {str(option['default']).lower()})")
+            show_list(" " * 6, f"{option['about']} Takes {option['takes']}.".split())
+        show()
+
+
+def _describe(model_class: Any) -> dict[str, Any]:
+    docstring = inspect.getdoc(model_class) or ""
+    options = [
+        _option(name, default, model_class._rules[name], docstring) for name, default in defaults(model_class).items()
+    ]
+    return {"model": model_class.kind, "about": docstring.split("\n\n")[0], "options": options}
+
+
+def _option(name: str, default: Any, rule: Any, docstring: str) -> dict[str, Any]:
+    # In the docstring, a parameter is its name on a line and then indented text.
+    entry = re.search(rf"^(?:\w+, )*{name}\b(?:, \w+)*(?: :.*)?\n((?: +.*\n?)+)", docstring, re.MULTILINE)
+    takes = rule.description
+    if is_switch(rule):
+        takes = f"no value; {long_flag(f'no_{name}')} turns it off"
+    elif rule.accepts({"name": ["word"]}):
+        takes = '"name: word, word", once for each name, or a file of such lines'
+    return {
+        "name": name,
+        "flag": flag(name),
+        "default": None if default is inspect.Parameter.empty else default,
+        "about": respell(" ".join(entry[1].split())) if entry else "",
+        "takes": takes.replace(", or a NumPy generator, or None", "").replace("None", "none"),
+    }

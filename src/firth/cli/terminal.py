@@ -1,0 +1,60 @@
+"""All that the commands print. It is written as plain text, so nothing of the user's is ever read as markup."""
+
+import json
+import re
+import shutil
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from rich.cells import cell_len
+
+# Control characters, and the overrides of direction that could reorder the rest of a line.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """One line in which each character that a terminal would obey is spelt out."""
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def say(line: str = "") -> None:
+    """A line of progress or advice, on standard error."""
+    print(printable(line), file=sys.stderr, flush=True)
+
+
+def show(line: str = "") -> None:
+    """A line of the result, on standard output."""
+    print(printable(line))
+
+
+def show_list(head: str, items: Iterable[str]) -> None:
+    """Items after a head. On a terminal they wrap under the first; in a pipe they stay on one line, for grep."""
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    line, indent = head, " " * cell_len(head)
+    for place, item in enumerate(map(printable, items)):
+        if place and cell_len(f"{line} {item}") > width:
+            show(line)
+            line = indent + item
+        else:
+            line += f" {item}" if place else item
+    show(line)
+
+
+def show_data(data: bytes) -> None:
+    """UTF-8 for another program, which gets it byte for byte. A terminal gets it made safe."""
+    if sys.stdout.isatty():
+        for line in data.decode().removesuffix("\n").split("\n"):
+            show(line)
+        return
+    sys.stdout.flush()
+    # An unbuffered stream may take only a part at a time.
+    rest = memoryview(data)
+    while rest:
+        rest = rest[sys.stdout.buffer.write(rest) :]
+
+
+def show_json(records: list[dict[str, Any]]) -> None:
+    """A JSON list with one record a line."""
+    lines = ",\n".join(json.dumps(record, ensure_ascii=False) for record in records)
+    show_data(f"[\n{lines}\n]\n".encode(errors="backslashreplace"))

@@ -1,0 +1,87 @@
+"""A table as an xlsx sheet. Text stays text, and what Excel cannot hold exactly is written as text too."""
+
+import datetime as dt
+import math
+from collections.abc import Sequence
+from decimal import Decimal
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+import polars as pl
+import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
+
+from firth.errors import OutputError
+
+_MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS, _MOST_DIGITS = 1_048_575, 16_384, 32_767, 15
+# Excel's calendar starts in 1900, and gives that year a 29 February.
+_FIRST_YEAR = 1901
+_TIME_FORMATS = {dt.date: "yyyy-mm-dd", dt.datetime: "yyyy-mm-dd hh:mm:ss", dt.time: "hh:mm:ss"}
+
+
+def write_workbook(table: pl.DataFrame, file: IO[bytes]) -> None:
+    """`table` has no nested cells."""
+    _check_limits(table)
+    # Through its text, 0.1 in 32 bits stays 0.1 and does not become 0.10000000149.
+    table = table.with_columns(pl.col(pl.Float32).cast(pl.String).cast(pl.Float64))
+    with TemporaryDirectory() as scratch:
+        workbook = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        sheet = workbook.add_worksheet()
+        styles = {kind: workbook.add_format({"num_format": code}) for kind, code in _TIME_FORMATS.items()}
+        sheet.freeze_panes(1, 1)
+        sheet.set_row(0, None, workbook.add_format({"bold": True}))
+        for place, column in enumerate(table):
+            sheet.set_column(place, place, 19 if column.dtype in (pl.String, pl.Datetime) else 12)
+        _write_row(sheet, 0, table.columns, styles)
+        for row, cells in enumerate(table.iter_rows(), 1):
+            _write_row(sheet, row, cells, styles)
+        try:
+            workbook.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
+
+
+def _check_limits(table: pl.DataFrame) -> None:
+    cure = "Write a .csv or .parquet file instead"
+    for size, most, unit in ((table.height, _MOST_ROWS, "rows"), (table.width, _MOST_COLUMNS, "columns")):
+        if size > most:
+            raise OutputError(f"a sheet holds {most:,} {unit}, and the table has {size:,}. {cure}")
+    for column in [pl.Series("header", table.columns), *table.select(pl.col(pl.String))]:
+        # Excel counts in UTF-16, where an emoji is two characters.
+        lengths = column.str.len_chars() + column.str.count_matches(r"[\x{10000}-\x{10FFFF}]")
+        if (lengths > _MOST_CHARACTERS).any():
+            raise OutputError(
+                f"a cell holds {_MOST_CHARACTERS:,} characters, and one in the column {column.name!r} has more. {cure}"
+            )
+
+
+def _write_row(sheet: Any, row: int, cells: Sequence[Any], styles: dict[Any, Any]) -> None:
+    for column, cell in enumerate(cells):
+        if cell is None or cell != cell:
+            continue
+        if isinstance(cell, bool):
+            sheet.write_boolean(row, column, cell)
+        elif _is_exact_number(cell):
+            sheet.write_number(row, column, cell)
+        elif type(cell) in styles and _is_exact_time(cell):
+            sheet.write_datetime(row, column, cell, styles[type(cell)])
+        else:
+            _write_text(sheet, row, column, str(cell))
+
+
+def _is_exact_number(cell: Any) -> bool:
+    if isinstance(cell, float):
+        return math.isfinite(cell)
+    return isinstance(cell, int | Decimal) and len(Decimal(cell).as_tuple().digits) <= _MOST_DIGITS
+
+
+def _is_exact_time(cell: Any) -> bool:
+    return getattr(cell, "year", _FIRST_YEAR) >= _FIRST_YEAR and getattr(cell, "tzinfo", None) is None
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would take this for its own markup and copy it into the sheet unescaped.
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    else:
+        sheet.write_string(row, column, text)
