@@ -184,6 +184,52 @@ def count_below(_: Any, a: Any, b: Any) -> Lowering:
     return types.intp(_lanes, _lanes), emit
 
 
+@intrinsic
+def six_totals(_: Any, a: Any, b: Any, c: Any, d: Any, e: Any, f: Any) -> Lowering:
+    """The sums of six vectors in the first six lanes, at a third of the cost of six `total`s. The rest are zero."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        def pick(first: Any, second: Any, order: list[int]) -> Any:
+            return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_INT, len(order)), order))
+
+        def fold(first: Any, second: Any, order: list[int], apart: int) -> Any:
+            return builder.fadd(pick(first, second, order), pick(first, second, [i + apart for i in order]))
+
+        # This order keeps within 128-bit halves, where shuffles are cheapest.
+        neighbours = [0, 2, 8, 10, 4, 6, 12, 14]
+        halved = [fold(value, value, list(range(8)), 8) for value in arguments]
+        ab, cd, ef = (fold(halved[i], halved[i + 1], neighbours, 1) for i in (0, 2, 4))
+        zeros = ir.Constant(ef.type, None)
+        sums = fold(fold(ab, cd, neighbours, 1), fold(ef, zeros, neighbours, 1), [0, 1, 2, 3, 8, 9, 10, 11], 4)
+        return _shuffle(builder, sums, zeros, range(LANES))
+
+    return _lanes(*[_lanes] * 6), emit
+
+
+@intrinsic
+def exp(_: Any, a: Any) -> Lowering:
+    """np.exp(a) to about six digits, for a from -87 to 88."""
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        def each(x: float) -> Any:
+            return ir.Constant(_VECTOR, [float(np.float32(x))] * LANES)
+
+        def multiply_add(*terms: Any) -> Any:
+            return _call(builder, "llvm.fmuladd.v16f32", _VECTOR, terms)
+
+        # exp(a) = 2**n * exp(rest). Adding 1.5 * 2**23 rounds n and leaves it in the low bits, with its bias of 127.
+        rounder, integers = each(1.5 * 2**23 + 127), ir.VectorType(_INT, LANES)
+        rounded = multiply_add(arguments[0], each(1 / math.log(2)), rounder)
+        power = builder.shl(builder.bitcast(rounded, integers), ir.Constant(integers, [23] * LANES))
+        rest = multiply_add(builder.fsub(rounded, rounder), each(-math.log(2)), arguments[0])
+        series = each(1 / math.factorial(6))
+        for degree in reversed(range(6)):
+            series = multiply_add(series, rest, each(1 / math.factorial(degree)))
+        return builder.fmul(series, builder.bitcast(power, _VECTOR))
+
+    return _lanes(_lanes), emit
+
+
 def _define(python_operator: Callable[..., Any], instruction: str) -> None:
     @intrinsic
     def apply(_: Any, a: Any, b: Any) -> Lowering:

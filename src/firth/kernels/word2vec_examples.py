@@ -1,0 +1,157 @@
+"""From a stretch of text to word2vec's examples: subsampling, windows, and each loss's outputs.
+
+`slots` gives the place of a model's row in a shard's copy. The first half of the model's rows are the words' vectors,
+and the second half the outputs'.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from firth.kernels.hashing import random_bits
+from firth.kernels.jit import kernel, step
+
+u64 = np.uint64
+
+
+class Text(NamedTuple):
+    """A corpus's tokens and offsets. A token of word w is kept if 32 random bits are at most `keep[w]`."""
+
+    tokens: np.ndarray
+    offsets: np.ndarray
+    keep: np.ndarray
+
+
+class Paths(NamedTuple):
+    """Word w is reached through `nodes[starts[w] : starts[w + 1]]`, from the leaf up, by the turns in `signs`."""
+
+    starts: np.ndarray
+    nodes: np.ndarray
+    signs: np.ndarray
+
+
+@kernel
+def subsample(
+    text: Text, start: int, stop: int, window: int, key: np.uint64, words: np.ndarray, docs: np.ndarray
+) -> tuple[int, int, int]:
+    """Write the kept tokens from `start` to `stop` and up to `window` more on each side, with their documents.
+
+    Returns where the stretch's own tokens begin and end, and where all end. A token's fate follows from its position,
+    so a window that reaches into the next stretch sees what that stretch sees.
+    """
+    doc = _document_of(text.offsets, start)
+    i, first = start, 0
+    while first < window and i > text.offsets[doc]:
+        i -= 1
+        first += _is_kept(text, i, key)
+    n = 0
+    while i < stop:
+        end = min(stop, text.offsets[u64(doc + 1)])
+        for position in range(i, end):
+            words[u64(n)], docs[u64(n)] = text.tokens[u64(position)], doc
+            n += _is_kept(text, position, key)
+        i, doc = end, doc + 1
+    last = n
+    while n < last + window and i < text.offsets[doc]:
+        words[n], docs[n] = text.tokens[i], doc - 1
+        n += _is_kept(text, i, key)
+        i += 1
+    return first, last, n
+
+
+@step
+def _document_of(offsets: np.ndarray, position: int) -> int:
+    low, high = 0, len(offsets) - 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if offsets[middle] <= position else (low, middle)
+    return low
+
+
+@step
+def _is_kept(text: Text, position: int, key: np.uint64) -> bool:
+    return random_bits(key, position) >> u64(32) <= text.keep[u64(text.tokens[u64(position)])]
+
+
+@kernel
+def list_inputs(
+    words: np.ndarray,
+    docs: np.ndarray,
+    first: int,
+    last: int,
+    window: int,
+    most_inputs: int,
+    slots: np.ndarray,
+    key: np.uint64,
+    out: tuple[np.ndarray, np.ndarray, np.ndarray],
+) -> int:
+    """Make an example of each word from `first` to `last` that has neighbours, and return how many were made.
+
+    `out` takes each example's word, where its inputs start, and the inputs. The reach is drawn from 1 to `window`,
+    and a window of more than `most_inputs` makes several examples.
+    """
+    targets, starts, inputs = out
+    n = starts[0] = at = 0
+    for centre in range(first, last):
+        reach = 1 + _below(window, key, centre)
+        for i in range(max(0, centre - reach), min(len(words), centre + reach + 1)):
+            inputs[u64(at)] = slots[u64(words[u64(i)])]
+            at += (i != centre) & (docs[u64(i)] == docs[u64(centre)])
+        while starts[u64(n)] < at:
+            targets[u64(n)], starts[u64(n + 1)] = words[u64(centre)], min(at, starts[u64(n)] + most_inputs)
+            n += 1
+    return n
+
+
+@step
+def _below(limit: int, key: np.uint64, position: int) -> int:
+    return np.intp((random_bits(key, position) >> u64(32)) * u64(limit) >> u64(32))
+
+
+@kernel
+def list_negatives(
+    targets: np.ndarray, noise: np.ndarray, n_negatives: int, key: np.uint64, outputs: np.ndarray, signs: np.ndarray
+) -> None:
+    """Start each row of `outputs` with its target and draws from `noise`. A draw of the target itself is ignored."""
+    for e in range(len(targets)):
+        outputs[e, 0], signs[e, 0] = targets[e], 1
+        for k in range(1, n_negatives + 1):
+            drawn = noise[u64(_below(len(noise), key, e * n_negatives + k))]
+            outputs[e, k], signs[e, k] = drawn, -np.float32(drawn != targets[e])
+
+
+@kernel
+def mark_paths(words: np.ndarray, paths: Paths, used: np.ndarray) -> None:
+    """Set `used` for every node above the words."""
+    for word in words:
+        for i in range(paths.starts[word], paths.starts[word + 1]):
+            if used[paths.nodes[i]]:
+                break
+            used[paths.nodes[i]] = True
+
+
+@kernel
+def list_paths(
+    targets: np.ndarray, paths: Paths, slots: np.ndarray, starts: np.ndarray, outputs: np.ndarray, signs: np.ndarray
+) -> None:
+    """Write each target's path at its place in `starts`."""
+    for e in range(len(targets)):
+        begin, end = paths.starts[targets[e]], paths.starts[targets[e] + 1]
+        for i in range(begin, end):
+            at = u64(starts[e] + i - begin)
+            outputs[at], signs[at] = slots[u64(paths.nodes[u64(i)])], paths.signs[u64(i)]
+
+
+@kernel
+def join_lightest(weights: np.ndarray, parents: np.ndarray, signs: np.ndarray) -> None:
+    """Huffman's algorithm. `weights` has the leaves in rising order, then zeros for the inner nodes, the root last."""
+    n_leaves = (len(weights) + 1) // 2
+    leaf, inner = 0, n_leaves
+    for node in range(n_leaves, len(weights)):
+        for sign in (1, -1):
+            if leaf < n_leaves and (inner == node or weights[leaf] <= weights[inner]):
+                child, leaf = leaf, leaf + 1
+            else:
+                child, inner = inner, inner + 1
+            parents[child], signs[child] = node, sign
+            weights[node] += weights[child]

@@ -1,0 +1,155 @@
+"""word2vec's three losses, each a way to choose the outputs that stand for a word.
+
+All answer the same questions: which output rows a stretch of text will need (`reserve`), what the outputs and signs of
+its examples are (`outputs`), and what each word's context vector is in the end (`to_context_vectors`).
+"""
+
+import math
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from firth.kernels.simd import LANES
+from firth.kernels.word2vec import TILE
+from firth.kernels.word2vec_examples import Paths, join_lightest, list_negatives, list_paths, mark_paths
+
+# Where each example's outputs start, the outputs, and their signs.
+Outputs = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+_NOISE_EXPONENT = 0.75
+_USES_OF_A_DRAW, _FEWEST_DRAWS = 8, 4096
+_MOST_PAIRS = 192
+_COLUMNS_A_BLOCK = 64
+
+
+class Loss(ABC):
+    """`n_outputs` is the most outputs that an example has, and `chance` the loss of a model that knows nothing."""
+
+    is_softmax = False
+    # Skip-gram cuts a wider window into several examples: so many inputs pulling at one output make it overshoot.
+    most_inputs = 16
+    n_outputs: int
+    chance: float
+
+    @abstractmethod
+    def reserve(self, words: np.ndarray, key: np.uint64, used: np.ndarray) -> np.ndarray:
+        """Set `used` for the output rows that predicting `words` needs. What is returned goes to `outputs`."""
+
+    @abstractmethod
+    def outputs(self, targets: np.ndarray, drawn: np.ndarray, slots: np.ndarray, spare: int, key: np.uint64) -> Outputs:
+        """The outputs for each target as `slots` numbers them, padded with the row `spare`."""
+
+    def to_context_vectors(self, rows: np.ndarray) -> None:  # noqa: B027
+        """Turn the output rows, in place, into a vector for each word. For most losses they are that already."""
+
+
+class NegativeSampling(Loss):
+    """Tell the word from `n_negatives` others, drawn in proportion to their counts to the power 0.75.
+
+    Every row that a shard touches has to be copied and merged, and fresh draws would touch most of the model in each
+    round. So a shard first takes a systematic sample of the noise distribution, and draws from that. Each word's
+    chance of being drawn stays exactly what it was.
+    """
+
+    def __init__(self, counts: np.ndarray, n_negatives: int) -> None:
+        self._n_negatives = n_negatives
+        cumulative = np.cumsum(counts**_NOISE_EXPONENT)
+        self._bounds = cumulative[:-1] / cumulative[-1]
+        self.n_outputs, self.chance = _round_up(1 + n_negatives, TILE), (1 + n_negatives) * math.log(2)
+        # Among many draws a common word comes up many times, and is pulled at for each.
+        self.most_inputs = min(self.most_inputs, max(1, _MOST_PAIRS // self.n_outputs))
+
+    def reserve(self, words: np.ndarray, key: np.uint64, used: np.ndarray) -> np.ndarray:
+        n_draws = len(words) * self._n_negatives
+        size = max(n_draws // _USES_OF_A_DRAW, min(n_draws, _FEWEST_DRAWS))
+        noise = np.searchsorted(self._bounds, (np.arange(size) + int(key) / 2**64) / size, side="right")
+        used[words] = used[noise] = True
+        return noise
+
+    def outputs(self, targets: np.ndarray, drawn: np.ndarray, slots: np.ndarray, spare: int, key: np.uint64) -> Outputs:
+        starts, outputs, signs = _blank(np.arange(len(targets) + 1) * self.n_outputs, spare)
+        by_example = (values[:-LANES].reshape(-1, self.n_outputs) for values in (outputs, signs))
+        list_negatives(slots[targets], slots[drawn], self._n_negatives, key, *by_example)
+        return starts, outputs, signs
+
+
+class HierarchicalSoftmax(Loss):
+    """Take the right turn at each node on the way to the word, in a Huffman tree of the vocabulary."""
+
+    def __init__(self, counts: np.ndarray) -> None:
+        self._paths = huffman_paths(counts)
+        depths = np.diff(self._paths.starts)
+        self._lengths = _round_up(depths, TILE)
+        self.n_outputs, self.chance = int(self._lengths.max()), np.average(depths, weights=counts) * math.log(2)
+
+    def reserve(self, words: np.ndarray, key: np.uint64, used: np.ndarray) -> np.ndarray:
+        mark_paths(words, self._paths, used)
+        return _NOTHING_DRAWN
+
+    def outputs(self, targets: np.ndarray, drawn: np.ndarray, slots: np.ndarray, spare: int, key: np.uint64) -> Outputs:
+        blank = _blank(np.concatenate([[0], np.cumsum(self._lengths[targets])]), spare)
+        list_paths(targets, self._paths, slots, *blank)
+        return blank
+
+    def to_context_vectors(self, rows: np.ndarray) -> None:
+        """Rows belong to nodes here. Half their signed sum along a path is the slope of log p(word | input) at zero."""
+        starts, nodes, signs = self._paths
+        halves = scipy.sparse.csr_matrix((signs / np.float32(2), nodes, starts), (len(rows), len(rows)))
+        for first in range(0, rows.shape[1], _COLUMNS_A_BLOCK):
+            block = rows[:, first : first + _COLUMNS_A_BLOCK]
+            block[:] = halves @ block
+
+
+class FullSoftmax(Loss):
+    """Tell the word from every other."""
+
+    is_softmax = True
+
+    def __init__(self, n_words: int) -> None:
+        self.n_outputs, self.chance = _round_up(n_words, math.lcm(TILE, LANES)), math.log(n_words)
+
+    def reserve(self, words: np.ndarray, key: np.uint64, used: np.ndarray) -> np.ndarray:
+        used[:] = True
+        return _NOTHING_DRAWN
+
+    def outputs(self, targets: np.ndarray, drawn: np.ndarray, slots: np.ndarray, spare: int, key: np.uint64) -> Outputs:
+        starts, outputs, signs = _blank(np.arange(len(targets) + 1) * self.n_outputs, spare)
+        for values, for_words in ((outputs, slots), (signs, -1)):
+            values[:-LANES].reshape(-1, self.n_outputs)[:, : len(slots)] = for_words
+        signs[starts[:-1] + targets] = 1
+        return starts, outputs, signs
+
+
+_NOTHING_DRAWN = np.empty(0, np.intp)
+
+
+def huffman_paths(counts: np.ndarray) -> Paths:
+    """The shortest codes for two or more words, as paths through inner nodes that are numbered from 0."""
+    n_words, root = len(counts), 2 * len(counts) - 2
+    order = np.argsort(counts, kind="stable")
+    weights = np.concatenate([counts[order], np.zeros(n_words - 1)])
+    parents, turns = np.full(root + 1, root), np.zeros(root + 1, np.int8)
+    join_lightest(weights, parents, turns)
+
+    climbs, words, places = [], order, np.arange(n_words)
+    while len(words):
+        climbs.append((words.astype(np.int32), places.astype(np.int32)))
+        going_on = parents[places] != root
+        words, places = words[going_on], parents[places[going_on]]
+    starts = np.concatenate([[0], np.cumsum(sum(np.bincount(words, minlength=n_words) for words, _ in climbs))])
+    paths = Paths(starts, np.empty(starts[-1], np.int32), np.empty(starts[-1], np.int8))
+    for height, (words, places) in enumerate(climbs):
+        paths.nodes[starts[words] + height] = parents[places] - n_words
+        paths.signs[starts[words] + height] = turns[places]
+    return paths
+
+
+def _round_up(n: Any, multiple: int) -> Any:
+    return -(-n // multiple) * multiple
+
+
+def _blank(starts: np.ndarray, spare: int) -> Outputs:
+    size = starts[-1] + LANES
+    return starts, np.full(size, spare, np.uint32), np.zeros(size, np.float32)

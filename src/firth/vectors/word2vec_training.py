@@ -1,0 +1,151 @@
+"""word2vec's schedule: stretches of text, learnt side by side on private copies of the rows that they touch.
+
+An epoch cuts the tokens into equal stretches, whatever the documents' lengths, and takes them in a random order,
+`n_shards` at a time. Each such round finds the rows that its stretches need, trains copies of them and merges those.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from firth.engine import Engine, random_key
+from firth.kernels.row_copies import copy_rows, merge_rows
+from firth.kernels.simd import LANES, aligned_zeros, padded
+from firth.kernels.word2vec import Examples, Scratch, descend
+from firth.kernels.word2vec_examples import Text, list_inputs, subsample
+from firth.vectors.word2vec_losses import Loss
+
+# Longer rounds copy less for each token, but leave the shards longer unaware of each other.
+_STRETCH, _ROUND, _FEWEST_ROUNDS, _SHORTEST_STRETCH = 32_768, 262_144, 32, 256
+# The multiplications in a stretch's scores: about a tenth of a second, so that Ctrl-C is answered.
+_MOST_WORK = 1e9
+_LAST_RATE = 1e-3
+_BOOST = 1.5
+_INIT = 1.0
+_ROWS_A_BLOCK = 4096
+
+
+@dataclass(frozen=True)
+class Settings:
+    dim: int
+    cbow: bool
+    window: int
+    learning_rate: float
+    epochs: int
+    batch_size: int
+    n_shards: int
+    seed: int
+
+
+class Stretch(NamedTuple):
+    """The kept tokens of a stretch (`words[first:last]`, between their neighbours) and the model's rows it needs."""
+
+    place: tuple[int, int]
+    words: np.ndarray
+    docs: np.ndarray
+    first: int
+    last: int
+    drawn: np.ndarray
+    rows: np.ndarray
+
+
+class Training:
+    """The state of a fit. `model` has a row for each word, and then one for each output."""
+
+    def __init__(self, text: Text, loss: Loss, settings: Settings, engine: Engine) -> None:
+        self._text, self._loss, self._settings, self._engine = text, loss, settings, engine
+        self._n_words = len(text.keep)
+        self.model = aligned_zeros((2 * self._n_words, padded(settings.dim)))
+        self._copies = self.model[:0]
+        self._cuts = self._cut_text()
+        engine.map(self._start_words, range(0, self._n_words, _ROWS_A_BLOCK))
+
+    def run_epoch(self, epoch: int) -> tuple[float, int]:
+        """Train on every stretch once; return the summed loss and the number of predictions. Epochs count from 1."""
+        settings = self._settings
+        order = np.random.default_rng(self._key("order", epoch)).permutation(len(self._cuts) - 1)
+        rounds = order.reshape(-1, settings.n_shards).tolist()
+        done = np.linspace(epoch - 1, epoch, len(rounds) + 1) / settings.epochs
+        rates = pairwise((settings.learning_rate * (1 - done * (1 - _LAST_RATE))).tolist())
+        loss, n_predictions = 0.0, 0
+        for numbers, rate in zip(rounds, rates, strict=True):
+            for more_loss, more_predictions in self._run_round([(epoch, number) for number in numbers], rate):
+                loss, n_predictions = loss + more_loss, n_predictions + more_predictions
+            if not np.isfinite(loss):
+                break
+        return loss, n_predictions
+
+    def _key(self, *place: int | str) -> np.uint64:
+        return random_key(self._settings.seed, *place)
+
+    def _cut_text(self) -> list[int]:
+        settings, n_tokens = self._settings, len(self._text.tokens)
+        n_inputs = settings.window + 1
+        n_pairs = n_inputs + self._loss.n_outputs if settings.cbow else n_inputs * self._loss.n_outputs
+        length = min(_STRETCH, min(_ROUND, n_tokens // _FEWEST_ROUNDS) // settings.n_shards)
+        length = min(max(length, _SHORTEST_STRETCH), max(1, int(_MOST_WORK / n_pairs / (settings.dim + 100))))
+        n_stretches = -(-n_tokens // (length * settings.n_shards)) * settings.n_shards
+        return [number * n_tokens // n_stretches for number in range(n_stretches + 1)]
+
+    def _start_words(self, first: int) -> None:
+        dim = self._settings.dim
+        block = self.model[first : min(first + _ROWS_A_BLOCK, self._n_words), :dim]
+        block[:] = (
+            (np.random.default_rng(self._key("start", first)).random(block.shape, np.float32) * 2 - 1) * _INIT / dim
+        )
+
+    def _run_round(self, places: list[tuple[int, int]], rates: tuple[float, float]) -> list[tuple[float, int]]:
+        stretches = self._engine.map(self._read, places)
+        # Each shard's copies end with a spare row, which pads its examples.
+        bounds = np.cumsum([0, *(len(stretch.rows) + 1 for stretch in stretches)])
+        if bounds[-1] > len(self._copies):
+            self._copies = aligned_zeros((bounds[-1] * 9 // 8, self.model.shape[1]))
+        copies = [self._copies[start:stop] for start, stop in pairwise(bounds)]
+        results = self._engine.map(lambda s: self._learn(stretches[s], copies[s], rates), range(len(places)))
+        self._merge(stretches, bounds[:-1])
+        return results
+
+    def _read(self, place: tuple[int, int]) -> Stretch:
+        (epoch, number), window = place, self._settings.window
+        start, stop = self._cuts[number : number + 2]
+        words, docs = np.empty((2, stop - start + 2 * window), np.intp)
+        first, last, end = subsample(self._text, start, stop, window, self._key("keep", epoch), words, docs)
+        used = np.zeros(len(self.model), bool)
+        used[words[:end]] = True
+        drawn = self._loss.reserve(words[first:last], self._key("noise", *place), used[self._n_words :])
+        return Stretch(place, words[:end], docs[:end], first, last, drawn, np.flatnonzero(used))
+
+    def _learn(self, stretch: Stretch, copies: np.ndarray, rates: tuple[float, float]) -> tuple[float, int]:
+        settings, slots = self._settings, np.empty(len(self.model), np.uint32)
+        copy_rows(self.model, stretch.rows, copies, slots)
+        copies[-1] = 0
+        examples = self._examples(stretch, slots)
+        n_examples = len(examples.input_starts) - 1
+        batch_size = max(1, min(settings.batch_size, n_examples))
+        n_scores = batch_size * self._loss.n_outputs * (1 if settings.cbow else self._loss.most_inputs) + LANES
+        scratch = Scratch(*aligned_zeros((2, padded(n_scores))), aligned_zeros((batch_size, copies.shape[1])))
+        loss = descend(copies, examples, scratch, settings.cbow, self._loss.is_softmax, rates)
+        return loss, n_examples if settings.cbow else int(examples.input_starts[-1])
+
+    def _examples(self, stretch: Stretch, slots: np.ndarray) -> Examples:
+        place, words, docs, first, last, drawn, rows = stretch
+        window = self._settings.window
+        most_inputs = 2 * window if self._settings.cbow else self._loss.most_inputs
+        room = (last - first) * -(-2 * window // most_inputs)
+        targets, starts = np.empty((2, room + 1), np.intp)
+        inputs = np.empty((last - first) * 2 * window + 1, np.uint32)
+        key = self._key("reach", *place)
+        n = list_inputs(words, docs, first, last, window, most_inputs, slots, key, (targets, starts, inputs))
+        outputs = self._loss.outputs(targets[:n], drawn, slots[self._n_words :], len(rows), self._key("draw", *place))
+        return Examples(starts[: n + 1], inputs, *outputs)
+
+    def _merge(self, stretches: list[Stretch], starts: np.ndarray) -> None:
+        """Rows are merged one by one, so how they are dealt out to the threads changes nothing."""
+        n_rows, n_parts = len(self.model), 2 * self._engine.n_threads
+        rows = np.concatenate([part for stretch in stretches for part in (stretch.rows, [n_rows])])
+        typical = stretches[0].rows
+        edges = [0, *typical[:: len(typical) // n_parts + 1][1:], n_rows]
+        cuts = np.column_stack([np.searchsorted(stretch.rows, edges) for stretch in stretches]) + starts
+        self._engine.map(lambda part: merge_rows(self.model, rows, self._copies, *part, _BOOST), pairwise(cuts))
