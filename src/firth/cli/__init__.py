@@ -12,14 +12,14 @@ from firth.cli import interrupts
 def main() -> None:
     """Run as a process. `app.run` is the part that leaves signals and streams alone."""
     interrupts.listen()
-    from firth.cli.app import CLOSED_PIPE, INTERRUPTED, run
+    from firth.cli.app import INTERRUPTED, run
 
     # A word that the terminal's encoding lacks must not end the run.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     status = run(sys.argv[1:])
     if status == INTERRUPTED:
         interrupts.stop()
-    if status == CLOSED_PIPE:
-        # Python would flush the pipe once more on its way out, and complain.
+    if status:
+        # On its way out, Python would wait for busy threads, and complain again of a closed pipe or a full disk.
         os._exit(status)
     sys.exit(status)

@@ -1,6 +1,5 @@
 """The commands, and how a run ends: with a result, or with a line that says what to change."""
 
-import sys
 import warnings
 from collections.abc import Sequence
 from typing import Annotated
@@ -34,7 +33,9 @@ def _show_version(asked: bool) -> None:
 
 @app.callback()
 def _firth(
-    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+    version: Annotated[
+        bool, typer.Option("--version", metavar="", callback=_show_version, help="Show the version.")
+    ] = False,
 ) -> None:
     """Find the topics in more documents than you can read.
 
@@ -45,13 +46,11 @@ def _firth(
 def run(arguments: Sequence[str]) -> int:
     """Run a command line and return its exit status."""
     try:
-        status = _run_reporting_faults(list(arguments) or ["--help"])
-        sys.stdout.flush()
+        return _run_reporting_faults(list(arguments) or ["--help"])
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
         return CLOSED_PIPE
-    return status
 
 
 def _run_reporting_faults(arguments: list[str]) -> int:
@@ -64,7 +63,9 @@ def _run_reporting_faults(arguments: list[str]) -> int:
         if context := getattr(error, "ctx", None):
             say(f"See: {context.command_path} --help")
         return error.exit_code
-    except FirthError as error:
+    except (FirthError, OSError) as error:
+        if isinstance(error, BrokenPipeError):
+            raise
         say(f"Error: {respell(str(error))}")
         return FAILED
     except MemoryError:

@@ -33,7 +33,7 @@ def fit(
         int | None, typer.Option(metavar="N", min=1, help="Run exactly N passes, with no early stop.")
     ] = None,
     no_documents: Annotated[
-        bool, typer.Option("--no-documents", help="Save no texts or metadata in the model.")
+        bool, typer.Option("--no-documents", metavar="", help="Save no texts or metadata in the model.")
     ] = False,
     as_json: AsJson = False,
     running: Running,

@@ -25,7 +25,7 @@ def _reading(flag: str, metavar: str, help: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=help, rich_help_panel="Reading")
 
 
-def _preparing(flag: str, metavar: str | None, help: str) -> Any:
+def _preparing(flag: str, metavar: str, help: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=help, rich_help_panel="Preparing the text")
 
 
@@ -57,17 +57,17 @@ class Preparing:
     extra_stop_words: Annotated[
         _Text, _preparing("--extra-stop-words", "FILE|A,B", "More words to drop: a file, or words with commas.")
     ] = None
-    stem: Annotated[bool, _preparing("--stem", None, "Count the forms of a word as one.")] = False
+    stem: Annotated[bool, _preparing("--stem", "", "Count the forms of a word as one.")] = False
     ngrams: Annotated[_Text, _preparing("--ngrams", "N", "Also count runs of up to N words.")] = None
-    phrases: Annotated[bool, _preparing("--phrases", None, "Learn phrases, such as 'united states'.")] = False
+    phrases: Annotated[bool, _preparing("--phrases", "", "Learn phrases, such as 'united states'.")] = False
     min_df: Annotated[_Text, _preparing("--min-df", "N|SHARE", "Drop words in fewer documents: 5, or 0.01.")] = None
     max_df: Annotated[_Text, _preparing("--max-df", "N|SHARE", "Drop words in more documents: 900, or 0.5.")] = None
     min_count: Annotated[_Text, _preparing("--min-count", "N", "Drop words that occur fewer times.")] = None
     max_words: Annotated[_Text, _preparing("--max-words", "N", "Keep only the commonest words.")] = None
     strip: Annotated[_Text, _preparing("--strip", "REGEX", "Ignore what matches, such as a footer.")] = None
-    deduplicate: Annotated[bool, _preparing("--deduplicate", None, "Count copies once; keep their rows.")] = False
-    keep_case: Annotated[bool, _preparing("--keep-case", None, "Tell 'Bill' from 'bill'.")] = False
-    keep_numbers: Annotated[bool, _preparing("--keep-numbers", None, "Count numbers as words.")] = False
+    deduplicate: Annotated[bool, _preparing("--deduplicate", "", "Count copies once; keep their rows.")] = False
+    keep_case: Annotated[bool, _preparing("--keep-case", "", "Tell 'Bill' from 'bill'.")] = False
+    keep_numbers: Annotated[bool, _preparing("--keep-numbers", "", "Count numbers as words.")] = False
 
     def options(self) -> dict[str, Any]:
         options = _given(self, scalars=["ngrams", "min_df", "max_df", "min_count", "max_words"])

@@ -47,10 +47,13 @@ def _option(name: str, default: Any, rule: Any, docstring: str) -> dict[str, Any
         takes = f"no value; {long_flag(f'no_{name}')} turns it off"
     elif rule.accepts({"name": ["word"]}):
         takes = '"name: word, word", once for each name, or a file of such lines'
+    elif name == "random_state":
+        # --seed is always a number, unlike the argument that the docstring describes.
+        entry, takes = None, "a whole number from 0"
     return {
         "name": name,
         "flag": flag(name),
         "default": None if default is inspect.Parameter.empty else default,
         "about": respell(" ".join(entry[1].split())) if entry else "",
-        "takes": takes.replace(", or a NumPy generator, or None", "").replace("None", "none"),
+        "takes": takes.replace("None", "none"),
     }

@@ -25,7 +25,7 @@ def say(line: str = "") -> None:
 
 def show(line: str = "") -> None:
     """A line of the result, on standard output."""
-    print(printable(line))
+    print(printable(line), flush=True)
 
 
 def show_list(head: str, items: Iterable[str]) -> None:
@@ -52,6 +52,7 @@ def show_data(data: bytes) -> None:
     rest = memoryview(data)
     while rest:
         rest = rest[sys.stdout.buffer.write(rest) :]
+    sys.stdout.buffer.flush()
 
 
 def show_json(records: list[dict[str, Any]]) -> None:

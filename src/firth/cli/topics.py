@@ -10,7 +10,7 @@ from firth.cli.terminal import show, show_json, show_list
 if TYPE_CHECKING:
     from firth.topics.base import TopicModel
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+AsJson = Annotated[bool, typer.Option("--json", metavar="", help="Print JSON.")]
 
 
 def topics(

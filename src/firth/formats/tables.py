@@ -81,5 +81,5 @@ WRITERS: dict[str, Callable[[pl.DataFrame, IO[bytes]], object]] = {
     ".xlsx": lambda table, file: write_workbook(_flat(table), file),
     ".parquet": lambda table, file: table.write_parquet(file),
     ".jsonl": lambda table, file: _for_json(table).write_ndjson(file),
-    ".json": lambda table, file: _for_json(table).write_json(file),
+    ".json": lambda table, file: file.write(f"{_for_json(table).write_json()}\n".encode()),
 }
