@@ -126,7 +126,8 @@ def _text_candidates(cells: pl.DataFrame, options: Options) -> list[str]:
     }
     prose = [name for name in words if words[name] >= _PROSE_WORDS]
     named = [name for name in words if fold(name) in TEXT_NAMES]
-    likely = prose or named or [name for name in words if words[name] > 0]
+    # With nothing better, a few words will do. Single words are labels, unless there is no other column.
+    likely = prose or named or [name for name in words if words[name] > (1 if len(words) > 1 else 0)]
     called_text = [name for name in words if fold(name) == "text"]
     # A column called 'text' settles it, unless it holds labels while another holds prose.
     return called_text if set(called_text) & set(likely) else called_text + likely
@@ -135,4 +136,4 @@ def _text_candidates(cells: pl.DataFrame, options: Options) -> list[str]:
 def _mean_words(column: pl.Series) -> float:
     sample = column.drop_nulls().gather_every(max(1, column.count() // 500)).cast(pl.String).str.head(500)
     filled = sample.filter(sample.str.contains(r"\S"))
-    return filled.str.count_matches(_WORD).sum() / max(1, len(filled))  # type: ignore[operator]
+    return int(filled.str.count_matches(_WORD).sum()) / max(1, len(filled))

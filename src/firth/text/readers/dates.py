@@ -24,7 +24,8 @@ _MOMENT = (
     r"^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
     rf"(?P<first>{_FIELD}){_SUFFIX}(?P<gap>{_GAP})(?P<second>{_FIELD}){_SUFFIX}{_GAP}(?P<third>[0-9]{{1,4}}){_SUFFIX}"
     r"(?:(?:t|,? (?:at )?)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(?::(?P<seconds>[0-9]{2}(?:[.,][0-9]+)?))?"
-    r" ?(?P<half>[ap]m)? ?(?P<utc>z|utc|gmt)?(?:(?P<sign>[+-])(?P<zone_hours>[0-9]{1,2}):?(?P<zone_minutes>[0-9]{2})?)?)?$"
+    r" ?(?P<half>[ap]m)? ?(?P<utc>z|utc|gmt)?"
+    r"(?:(?P<sign>[+-])(?P<zone_hours>[0-9]{1,2}):?(?P<zone_minutes>[0-9]{2})?)?)?$"
 )
 # As in POSIX, 68 is 2068 and 69 is 1969.
 _CENTURY_PIVOT = 69
@@ -44,9 +45,7 @@ def parse_dates(fields: pl.DataFrame, order: str) -> pl.Series:
 
     Moments with a time zone are converted to UTC. Among them, a moment without one is null: it could be any.
     """
-    hour = pl.when(pl.col("half").is_null()).then(_number("hour")).otherwise(
-        _number("hour") % 12 + 12 * (pl.col("half") == "pm")
-    )  # fmt: skip
+    hour = (_number("hour") % 12 + 12 * (pl.col("half") == "pm")).fill_null(_number("hour"))
     seconds = pl.col("seconds").str.replace(",", ".").cast(pl.Float64).fill_null(0)
     minutes = 60 * hour.fill_null(0) + _number("minute").fill_null(0)
     zone = (60 * _number("zone_hours") + _number("zone_minutes").fill_null(0)).fill_null(0)

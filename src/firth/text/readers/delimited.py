@@ -6,16 +6,23 @@ The standard library splits the cells, because Polars pads a short row without a
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from firth.errors import InputError
-from firth.text.readers.columns import names_a_column
 from firth.text.readers.files import InputFile
-from firth.text.readers.grid import SAMPLE_ROWS, extent, find_header, n_filled, name_columns, remark_on_header
+from firth.text.readers.grid import (
+    SAMPLE_ROWS,
+    extent,
+    find_header,
+    n_filled,
+    name_columns,
+    names_the_text,
+    remark_on_header,
+)
 from firth.text.readers.table import Options, Remarks, Table
 
 _NO_SEPARATOR = "\ud800"  # No decoded text holds a lone surrogate.
@@ -45,8 +52,10 @@ def _read(file: InputFile, separators: str, options: Options, remarks: Remarks) 
     # The limit is global, and its default of 128 kB is less than many a document.
     csv.field_size_limit(_MAX_CELL)
     lines = io.StringIO(file.text(options.encoding), newline="").readlines()
-    if lines and (declared := re.fullmatch(r'"?sep=(.)"?[,;\s]*', lines[0], re.IGNORECASE)):
+    if lines and (declared := re.fullmatch(r'"?sep=([^" \r\n])"?[,;\s]*', lines[0], re.IGNORECASE)):
         separators, lines[0] = declared[1], "\n"
+    while lines and not lines[-1].strip(f"{separators} \t\r\n"):
+        lines.pop()
     dialect, header = _find_layout(lines, separators, options)
     if header is None:
         return Table(pl.DataFrame())
@@ -59,10 +68,13 @@ def _read(file: InputFile, separators: str, options: Options, remarks: Remarks) 
     return Table(name_columns(cells, names, file.name, remarks), comma_separated=dialect.separator == ",")
 
 
-def _reader(lines: Iterator[str] | list[str], dialect: _Dialect, strict: bool = False) -> "csv._reader":
-    quoting = csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE
+def _reader(lines: Iterable[str], dialect: _Dialect, strict: bool = False) -> Any:
     return csv.reader(
-        lines, delimiter=dialect.separator, skipinitialspace=dialect.padded, quoting=quoting, strict=strict
+        lines,
+        delimiter=dialect.separator,
+        skipinitialspace=dialect.padded,
+        quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
+        strict=strict,
     )
 
 
@@ -76,7 +88,7 @@ def _find_layout(lines: list[str], separators: str, options: Options) -> tuple[_
             return _Dialect(separator), None
         names = rows[header]
         fitting = sum(len(row) == len(names) for row in rows[header + 1 :]) if len(names) > 1 else -1
-        named = names_a_column(names, options)
+        named = names_the_text(names, options)
         layouts.append(((named, fitting, len(names)), separator, header, names))
     _, separator, header, names = max(layouts, key=lambda layout: layout[0])
     if len(names) == 1:

@@ -28,7 +28,9 @@ class Format(NamedTuple):
 def read_lines(file: InputFile, options: Options, remarks: Remarks) -> Table:
     # Not splitlines, which also breaks at form feeds and U+2028.
     lines = file.text(options.encoding).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    return Table(pl.DataFrame({"text": lines}))
+    while lines and not lines[-1].strip():
+        lines.pop()
+    return Table(pl.DataFrame({"text": lines}, {"text": pl.String}))
 
 
 def read_parquet(file: InputFile, options: Options, remarks: Remarks) -> Table:

@@ -41,8 +41,12 @@ def _column(name: str, values: Any) -> pl.Series:
     if isinstance(dtype, np.dtype) and dtype.kind in "biufM":
         array = np.asarray(values)
         return pl.Series(name, array.astype("datetime64[us]") if dtype.kind == "M" else array, nan_to_null=True)
+    return _from_objects(name, values)
+
+
+def _from_objects(name: str, values: Any) -> pl.Series:
     if hasattr(values, "isna"):
-        values = values.astype(object).where(~values.isna(), None)
+        values = np.where(values.isna(), None, values.astype(object))
     cells = [_plain(value) for value in values]
     kinds = set(map(type, cells)) - {type(None)}
     try:

@@ -30,25 +30,28 @@ def find_header(rows: Sequence[Row], options: Options) -> int | None:
     if not filled:
         return None
     usual_extent = median_low(extent(rows[index]) for index in filled[len(filled) // 2 :])
-    candidates = _header_candidates(rows, filled[:_MAX_TITLE_ROWS], options)
-    named = [index for index in candidates if names_a_column(rows[index], options)]
-    wide = [index for index in candidates if extent(rows[index]) >= usual_extent]
-    # With no name to go by, only a row of labels may displace those above it: a broken row must not pass for a header.
-    labelled = [index for index in wide if index == filled[0] or _are_labels(rows[index])]
-    return next(iter([index for index in named if index in wide] or named or labelled or filled))
-
-
-def _header_candidates(rows: Sequence[Row], filled: list[int], options: Options) -> list[int]:
-    """Rows that all the rows above could be a title to: those are sparser, or are short and set off by a gap."""
-    candidates, fullest = [], 0
-    for index in filled:
+    named, named_but_narrow, labelled = [], [], []
+    fullest = 0  # the most cells in any row above
+    for index in filled[:_MAX_TITLE_ROWS]:
         row = rows[index]
-        set_off = fullest <= 2 and index - 1 not in filled
-        asked_for = bool(options.text) and names_a_column(row, options)
-        if n_filled(row) > fullest or set_off or asked_for:
-            candidates.append(index)
-        fullest = max(fullest, n_filled(row))
-    return candidates
+        wide = extent(row) >= usual_extent
+        # Rows of one cell are plainly a title, and so are short rows such as "Exported, 3 May" that a gap sets off.
+        below_title = fullest < min(2, n_filled(row)) or (fullest <= 2 and index - 1 not in filled)
+        # The upper row of a two-row header is sparser than the lower. Only a known name can tell that from data.
+        below_groups = fullest < n_filled(row) and _are_labels(row)
+        if names_the_text(row, options) and (below_title or below_groups or options.text):
+            (named if wide else named_but_narrow).append(index)
+        elif wide and below_title and (_are_labels(row) or not fullest):
+            labelled.append(index)
+        if n_filled(row) > 1 or not row[0].startswith("#"):
+            fullest = max(fullest, n_filled(row))
+    return (named or named_but_narrow or labelled or filled)[0]
+
+
+def names_the_text(row: Row, options: Options) -> bool:
+    """Whether a row names the text column. A lone plural, such as 'Reviews', is as likely to be a title."""
+    could_be_title = not options.text and n_filled(row) == 1 and fold("".join(row)).endswith("s")
+    return names_a_column(row, options) and not could_be_title
 
 
 def _are_labels(row: Row) -> bool:
@@ -89,6 +92,7 @@ def _warn_of_rows_that_are_not_data(cells: pl.DataFrame, where: str, remarks: Re
         return
     if cells.select(pl.all_horizontal(pl.nth(i) == name for i, name in enumerate(cells.columns)).any()).item():
         remarks.warnings.append(f"The header of {where} is repeated further down, and was read there as a document.")
-    last = [cell for row in cells.tail(SAMPLE_ROWS).rows() if any(row) for cell in [next(filter(None, row))]][-1:]
+    tail = (row for row in reversed(cells.tail(SAMPLE_ROWS).rows()) if any(row))
+    last = list(filter(None, next(tail, ())))[:1]
     if last and fold(last[0]).rstrip(":") in ("total", "totals", "grand total", "sum"):
         remarks.warnings.append(f"The last row of {where} starts with {quoted(last)}, and was read as a document.")

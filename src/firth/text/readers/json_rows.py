@@ -1,6 +1,6 @@
 """JSON and JSON Lines.
 
-The standard library parses them, because it can hand over a number as it was typed: Polars turns the id 1e5 into 100000.
+The standard library parses them, because it can hand over a number as typed: Polars turns the id 1e5 into 100000.
 """
 
 import json

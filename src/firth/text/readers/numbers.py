@@ -2,16 +2,13 @@
 
 import polars as pl
 
-_GROUP_MARKS = {".": ",", ",": r"\."}
-
 
 def parse_numbers(values: pl.Series, decimal: str) -> pl.Series:
-    """Each value as a number, or null. Integers if all are written as integers, and codes such as 007 are null."""
-    mark, group = rf"[{decimal}]", rf"[{_GROUP_MARKS[decimal]} '’]"
-    # Groups of two are Indian: 12,34,567.
-    whole = rf"0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}"
-    if decimal == ",":
-        whole = whole.rpartition("|")[0]
+    """Each value as a number, or null. They are integers if all are written as integers."""
+    mark, group = f"[{decimal}]", "[, '’]" if decimal == "." else "[. '’]"
+    whole = rf"0|[1-9][0-9]*|[1-9][0-9]{{0,2}}(?:{group}[0-9]{{3}})+"
+    if decimal == ".":
+        whole += r"|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"  # as in India: 12,34,567
     number = rf"(?i)^[+-]?(?:(?:(?:{whole})(?:{mark}[0-9]+)?|{mark}[0-9]+)(?:e[+-]?[0-9]+)?|inf|infinity)$"
     # Accountants write -5 as (5) or 5-.
     signed = values.str.replace("−", "-").str.replace(r"^\((.+)\)$|^(.+)-$", "-${1}${2}")

@@ -40,9 +40,15 @@ def read_records(
     decimal: Literal[".", ","] | None = None,
 ) -> Records:
     """Read files, folders or glob patterns. docs/reading.md describes the formats and the options."""
-    format = _choice("format", format, FORMATS)
-    date_order_, decimal_ = _choice("date_order", date_order, ["dmy", "mdy"]), _choice("decimal", decimal, [".", ","])
-    options = Options(_names(text), _name(id), format, str(encoding), sheet, date_order_, decimal_)
+    options = Options(
+        text=_names(text),
+        id=_name(id),
+        format=_choice("format", format, FORMATS),
+        encoding=str(encoding),
+        sheet=_name(sheet),
+        date_order=_choice("date_order", date_order, ["dmy", "mdy"]),
+        decimal=_choice("decimal", decimal, [".", ","]),
+    )
     remarks = Remarks()
     inputs = find_inputs(_paths(paths), options, remarks)
     table, files = read_inputs(inputs, options, remarks)
@@ -103,8 +109,8 @@ def _names(text: Any) -> tuple[str, ...]:
     return tuple(map(str, text)) if isinstance(text, Iterable) and not isinstance(text, str) else (str(text),)
 
 
-def _name(id: Any) -> str | None:
-    return None if id is None else str(id)
+def _name(value: Any) -> str | None:
+    return None if value is None else str(value)
 
 
 def _choice(option: str, value: Any, allowed: Collection[str]) -> str | None:

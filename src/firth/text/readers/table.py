@@ -45,11 +45,12 @@ def is_blank(column: pl.Expr) -> pl.Expr:
 
 
 def drop_empty_rows(cells: pl.DataFrame) -> pl.DataFrame:
-    """Drop what is no record: empty rows anywhere among several columns, but only trailing ones in a single column."""
-    if cells.is_empty():
+    """Among several columns, a row with every cell empty is no record. In a single column it is an empty document."""
+    if cells.width < 2:
         return cells
-    empty = pl.all_horizontal(
-        is_blank(pl.nth(index)) if dtype == pl.String else pl.nth(index).is_null()
-        for index, dtype in enumerate(cells.dtypes)
+    return cells.remove(
+        pl.all_horizontal(
+            is_blank(pl.nth(index)) if dtype == pl.String else pl.nth(index).is_null()
+            for index, dtype in enumerate(cells.dtypes)
+        )
     )
-    return cells.filter(~empty if cells.width > 1 else (~empty).cum_sum(reverse=True) > 0)

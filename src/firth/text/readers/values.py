@@ -11,7 +11,7 @@ from firth.text.readers.numbers import has_codes, parse_numbers
 from firth.text.readers.table import Options, Remarks, Table
 
 # These mean "no value" only among numbers and dates: among countries, NA is Namibia.
-_MISSING = ["", "na", "n/a", "n.a.", "#n/a", "nan", "nat", "null", "none", "-", "–", "—", ".", "?", "\\n"]
+_MISSING = r"(?i)^(?:|n/?a|n\.a\.|nan|nat|null|none|[-–—.?]|\\N|#(?:n/a|div/0!|value!|ref!|num!|null!|name\?))$"
 _MAX_TYPED_LENGTH = 60
 
 
@@ -24,13 +24,13 @@ def type_column(column: pl.Series, table: Table, options: Options, remarks: Rema
         return column
     distinct = column.drop_nulls().unique(maintain_order=True)
     values = distinct.str.normalize("NFKC").str.strip_chars()
-    present = ~values.str.to_lowercase().is_in(_MISSING)
+    present = ~values.str.contains(_MISSING)
     distinct, values = distinct.filter(present), values.filter(present)
     if values.is_empty() or has_codes(values):
         return column
     typed = _booleans(values)
     if typed is None:
-        typed = _numbers(values, table, options, remarks)
+        typed = _amounts(values, table, options, remarks)
     if typed is None:
         typed = _dates(values, options, remarks)
     return column if typed is None else column.replace_strict(distinct, typed, default=None, return_dtype=typed.dtype)
@@ -41,11 +41,22 @@ def _booleans(values: pl.Series) -> pl.Series | None:
     return lower == "true" if lower.is_in(["true", "false"]).all() else None
 
 
+def _amounts(values: pl.Series, table: Table, options: Options, remarks: Remarks) -> pl.Series | None:
+    """Numbers, perhaps with one currency or per cent sign on them all."""
+    sign = values.head(1).str.extract(r"([\p{Sc}%])").item()
+    if sign is None or not values.str.contains(sign, literal=True).all():
+        return _numbers(values, table, options, remarks)
+    numbers = _numbers(values.str.replace(f" ?[{sign}] ?", ""), table, options, remarks)
+    if numbers is not None:
+        remarks.notes.append(f"Read the column {values.name!r} as numbers, without the sign {sign}.")
+    return numbers
+
+
 def _numbers(values: pl.Series, table: Table, options: Options, remarks: Remarks) -> pl.Series | None:
     marks = "." if values.name in table.numeric else options.decimal or ".,"
     readings = [parse_numbers(values, mark) for mark in marks]
     if (doubtful := _first_doubt(values, readings)) is None:
-        return _best_reading(values, readings, "a number", remarks)
+        return _best_reading(values, readings, "numbers", remarks)
     if table.comma_separated and "." in doubtful:
         remarks.notes.append(f'Read {doubtful} in {values.name!r} as a decimal; `decimal=","` reads it as thousands.')
         return readings[0]
@@ -72,7 +83,7 @@ def _dates(values: pl.Series, options: Options, remarks: Remarks) -> pl.Series |
             return None
         # Countries that write dates with points put the day first.
         remarks.notes.append(f'Read {doubtful} in {values.name!r} with the day first; `date_order="mdy"` swaps that.')
-    dates = _best_reading(values, readings, "a date like the others", remarks)
+    dates = _best_reading(values, readings, "dates like the others", remarks)
     if dates is not None and has_short_years(fields):
         remarks.warnings.append(f"The column {values.name!r} has two-digit years, which were read as 1969 to 2068.")
     return dates
@@ -92,7 +103,9 @@ def _best_reading(values: pl.Series, readings: list[pl.Series], kind: str, remar
         return best
     if best.null_count() <= best.count():
         misfits = values.filter(best.is_null())
-        remarks.warnings.append(f"Kept the column {values.name!r} as text: not {kind}: {quoted(misfits, 3)}.")
+        remarks.warnings.append(
+            f"Kept the column {values.name!r} as text, as some values are not {kind}: {quoted(misfits, 3)}."
+        )
     return None
 
 

@@ -53,7 +53,7 @@ def _load(book: fastexcel.ExcelReader, name: str, dtype: "fastexcel.DType") -> p
 
 def _choose_sheet(book: fastexcel.ExcelReader, file: InputFile, options: Options, remarks: Remarks) -> _Sheet | None:
     """The sheet asked for; else the first that names the text column; else the first that is a table."""
-    names = [name for name in book.sheet_names if options.sheet is None or fold(name) == fold(str(options.sheet))]
+    names = [name for name in book.sheet_names if options.sheet is None or fold(name) == fold(options.sheet)]
     if not names:
         raise NotFoundError(f"{file.name} has no sheet {options.sheet!r}. `sheet=` takes {quoted(book.sheet_names)}.")
     sheets = []
