@@ -1,0 +1,144 @@
+"""The largest singular values and vectors of a sparse matrix, with the same bits at any number of threads.
+
+Library solvers change low bits with their thread count. So they are pinned to one thread here, and the large products
+are cut into shards that depend on the matrix alone.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.linalg
+import scipy.sparse
+from threadpoolctl import threadpool_limits
+
+from firth.engine import Engine, random_key, row_shards
+from firth.kernels.products import sparse_times_dense
+from firth.kernels.simd import LANES, aligned_zeros, pad_rows, padded
+
+_CELLS_IN_A_SHARD, _ROWS_IN_A_SLAB = 500_000, 8192
+# A singular vector is done when its residual is below this share of its squared singular value.
+_TOLERANCE = 1e-3
+
+
+class Factors(NamedTuple):
+    """matrix ~ left * values @ right.T. Past the matrix's rank, values and vectors are zero."""
+
+    left: np.ndarray  # rows x rank, float32
+    values: np.ndarray  # falling, float64
+    right: np.ndarray  # columns x rank, float32
+
+
+def product(matrix: scipy.sparse.csr_matrix, dense: np.ndarray, engine: Engine) -> np.ndarray:
+    """matrix @ dense, for a float32 CSR matrix. Each row of the result is worked out alone."""
+    if matrix.shape[1] != len(dense):
+        raise ValueError(f"A matrix of shape {matrix.shape} cannot multiply one of shape {dense.shape}.")
+    factor, out = pad_rows(dense), aligned_zeros((matrix.shape[0], padded(dense.shape[1])))
+
+    def multiply(rows: slice) -> None:
+        sparse_times_dense(matrix.indptr[rows.start : rows.stop + 1], matrix.indices, matrix.data, factor, out[rows])
+
+    engine.map(multiply, row_shards(matrix.indptr, 1 + matrix.nnz // _CELLS_IN_A_SHARD))
+    return out[:, : dense.shape[1]]
+
+
+def truncated_svd(matrix: Any, rank: int, seed: int, engine: Engine) -> Factors:
+    """The best approximation of a rank up to the matrix's shorter side. Each left vector's largest entry is positive.
+
+    It works from the eigenvectors of A A', in float32, so singular values below a thousandth of the first count as zero.
+    """
+    wide = scipy.sparse.csr_matrix(matrix, dtype=np.float32)
+    tall = wide.T.tocsr()
+    if is_tall := wide.shape[0] > wide.shape[1]:
+        wide, tall = tall, wide
+    with threadpool_limits(1):
+        if wide.shape[0] <= _most_vectors(rank) + LANES:
+            squares, short = _largest_eigenpairs((wide.astype(np.float64) @ tall).toarray(), rank)
+        else:
+            squares, short = _Lanczos(wide, tall, rank, seed, engine).solve()
+    is_real = squares > 1e-6 * squares[0]
+    values, short = np.sqrt(np.where(is_real, squares, 0)), (short * is_real).astype(np.float32)
+    long = product(tall, short, engine) / np.where(is_real, values, 1).astype(np.float32)
+    left, right = (long, short) if is_tall else (short, long)
+    signs = np.where(left.max(axis=0) >= -left.min(axis=0), np.float32(1), np.float32(-1))
+    return Factors(np.multiply(left, signs, order="C"), values, np.multiply(right, signs, order="C"))
+
+
+def _most_vectors(rank: int) -> int:
+    """Where the search stops, to bound its memory. Counts of words have converged by about four times the rank."""
+    return padded(5 * rank) + 32 * LANES
+
+
+def _largest_eigenpairs(symmetric: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """Reads the lower triangle."""
+    values, vectors = np.linalg.eigh(symmetric)
+    return values[::-1][:n], vectors[:, ::-1][:, :n]
+
+
+class _Lanczos:
+    """Block Lanczos on A A', reorthogonalised in full. A block is as wide as a cache line, so the products stay in cache.
+
+    The rows of `basis` are orthonormal, and `projected` is basis A A' basis', which is block tridiagonal.
+    """
+
+    def __init__(self, wide: Any, tall: Any, rank: int, seed: int, engine: Engine) -> None:
+        self.wide, self.tall, self.rank, self.engine = wide, tall, rank, engine
+        self.rng = np.random.default_rng(int(random_key(seed, "lanczos")))
+        room, length = _most_vectors(rank) + LANES, wide.shape[0]
+        self.basis = np.empty((room, length), np.float32)
+        self.projected = np.zeros((room, room))
+        self.slabs = [slice(start, start + _ROWS_IN_A_SLAB) for start in range(0, length, _ROWS_IN_A_SLAB)]
+
+    def solve(self) -> tuple[np.ndarray, np.ndarray]:
+        self.basis[:LANES] = _orthonormal(self._random_block())[0].T
+        most = _most_vectors(self.rank)
+        next_check = 3 * self.rank
+        for number in self.engine.passes(most // LANES, "Factorising"):
+            size = number * LANES
+            coupling = self._extend(size)
+            if size >= next_check:
+                squares, mixes = _largest_eigenpairs(self.projected[:size, :size], self.rank)
+                residuals = np.linalg.norm(coupling @ mixes[-LANES:], axis=0)
+                if (residuals <= _TOLERANCE * squares + 1e-7 * squares[0]).all():
+                    break
+                next_check = min(most, size + size // 6)
+        mixes = mixes.astype(np.float32)
+        return squares, np.concatenate(
+            self.engine.map(lambda slab: self.basis[: len(mixes), slab].T @ mixes, self.slabs)
+        )
+
+    def _extend(self, size: int) -> np.ndarray:
+        """Add a block after the first `size` vectors, and return its entries in `projected`."""
+        last, new = slice(size - LANES, size), slice(size, size + LANES)
+        image = product(self.wide, product(self.tall, self.basis[last].T, self.engine), self.engine)
+        # In exact arithmetic, the image overlaps the last two blocks only.
+        self.projected[last, last] = self._remove(self.basis[max(0, size - 2 * LANES) : size], image)[-LANES:]
+        block = _orthonormal(image)[0]
+        while True:
+            self._remove(self.basis[:size], block)
+            block, kept = _orthonormal(block)
+            if kept.min() > 0.5:
+                break
+            # The matrix's rank is used up, and what is left of these vectors is rounding error.
+            block = _orthonormal(np.where(kept > 1e-3, block, self._random_block()))[0]
+        self.basis[new] = block.T
+        self.projected[new, last] = block.T @ image
+        return self.projected[new, last]
+
+    def _remove(self, vectors: np.ndarray, block: np.ndarray) -> np.ndarray:
+        """overlaps = vectors @ block; block -= vectors.T @ overlaps; return overlaps"""
+        overlaps = np.sum(self.engine.map(lambda slab: vectors[:, slab] @ block[slab], self.slabs), axis=0)
+
+        def subtract(slab: slice) -> None:
+            block[slab] -= (overlaps.T @ vectors[:, slab]).T
+
+        self.engine.map(subtract, self.slabs)
+        return overlaps
+
+    def _random_block(self) -> np.ndarray:
+        return self.rng.standard_normal((self.basis.shape[1], LANES), np.float32)
+
+
+def _orthonormal(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Orthonormal columns of the same span, and how long each column was apart from those before it."""
+    columns, triangle = scipy.linalg.qr(block, mode="economic", check_finite=False)
+    return columns, np.abs(np.diag(triangle))
