@@ -170,6 +170,7 @@ def test_a_file_without_rows_is_refused(read, name, content):
         ("ref,text,n\nx,a,1\nTotal,,1\n", "'Total'"),
         ("1,it was far too cold\n2,it was far too warm\n", "looks like data"),
         ("text,n,n\na,1,2\n", "'n_3'"),
+        ("Record,,Facts\nref,why,n\nx,it was far too cold and wet today,1\n", "has gaps"),
     ],
 )
 def test_rows_that_may_not_be_what_they_seem_are_pointed_out(read, content, warning):

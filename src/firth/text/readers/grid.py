@@ -30,7 +30,9 @@ def find_header(rows: Sequence[Row], options: Options) -> int | None:
     if not filled:
         return None
     usual_extent = median_low(extent(rows[index]) for index in filled[len(filled) // 2 :])
-    named, named_but_narrow, labelled = [], [], []
+    named: list[int] = []
+    named_but_narrow: list[int] = []
+    labelled: list[int] = []
     fullest = 0  # the most cells in any row above
     for index in filled[:_MAX_TITLE_ROWS]:
         row = rows[index]
@@ -72,6 +74,7 @@ def remark_on_header(rows: Sequence[Row], header: int, where: str, options: Opti
 def name_columns(body: pl.DataFrame, header: Row, where: str, remarks: Remarks) -> pl.DataFrame:
     """Give every column a name of its own, and drop those that have neither a name nor a value."""
     columns: dict[str, pl.Series] = {}
+    unnamed = []
     for number, (cell, column) in enumerate(zip(header, body, strict=True), start=1):
         name = " ".join(cell.split())
         if not name and pl.select(is_blank(pl.lit(column)).all()).item():
@@ -79,9 +82,17 @@ def name_columns(body: pl.DataFrame, header: Row, where: str, remarks: Remarks) 
         unique = name or f"column_{number}"
         while unique in columns:
             unique += f"_{number}"
+        # pandas leaves the first column, its index, without a name.
+        if not name and number > 1:
+            unnamed.append(unique)
         if name and unique != name:
             remarks.warnings.append(f"Two columns of {where} are called {name!r}. The later one is now {unique!r}.")
         columns[unique] = column
+    if unnamed:
+        remarks.warnings.append(
+            f"The header of {where} has gaps, now called {quoted(unnamed, 3)}. If the real names are in a lower row, "
+            "give the text column's with `text=`."
+        )
     cells = pl.DataFrame(columns)
     _warn_of_rows_that_are_not_data(cells, where, remarks)
     return cells
