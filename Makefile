@@ -19,7 +19,7 @@ lint: setup
 
 # --inexact leaves alone what else is installed, such as the peers for the benchmarks.
 setup: $(UV)
-	$(UV) sync --locked --inexact --all-extras --python .tools/bin/python
+	$(UV) sync --locked --inexact --all-extras --compile-bytecode --python .tools/bin/python
 
 $(UV):
 	$(PYTHON) -m venv .tools
