@@ -69,6 +69,12 @@ def unit(matrix: Any) -> Any:
     return _divide_rows(matrix, _lengths(matrix))
 
 
+def row_products(one: Any, other: Any) -> np.ndarray:
+    """(one * other).sum(axis=1), in float64."""
+    cells = one.multiply(other) if scipy.sparse.issparse(one) else one * other
+    return cells @ np.ones(one.shape[1])
+
+
 def dense(matrix: Any) -> np.ndarray:
     return matrix.toarray() if scipy.sparse.issparse(matrix) else matrix
 

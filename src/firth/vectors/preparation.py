@@ -1,5 +1,6 @@
 """A corpus as word vectors want it: every word in its place, and the commonest word first."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from firth.errors import InputError
-from firth.text import Corpus, as_corpus
+from firth.text import Corpus, Lexicon, as_corpus
 from firth.text.lexicon import UNKNOWN, encode
 from firth.text.stream import Stream, count_ids
 
@@ -51,15 +52,19 @@ def word_counts(corpus: Corpus) -> np.ndarray:
     return count_ids(corpus.tokens, len(corpus.lexicon))
 
 
+def reordered(lexicon: Lexicon, chosen: Sequence[int]) -> Lexicon:
+    """A lexicon of only these words, in this order."""
+    keys = lexicon._keys and [lexicon._keys[word] for word in chosen]
+    return replace(lexicon, words=[lexicon.words[word] for word in chosen], _keys=keys)
+
+
 def _with_words(corpus: Corpus, chosen: np.ndarray) -> Corpus:
     """The same documents with only these words of the vocabulary, in this order."""
-    old, listed = corpus.lexicon, chosen.tolist()
-    keys = old._keys and [old._keys[word] for word in listed]
-    lexicon = replace(old, words=[old.words[word] for word in listed], _keys=keys)
+    lexicon = reordered(corpus.lexicon, chosen.tolist())
     if corpus.tokens is None:
         summary = replace(corpus.summary, n_words=len(lexicon))
         return replace(corpus, lexicon=lexicon, _matrix=corpus.counts[:, chosen].sorted_indices(), summary=summary)
-    ids = np.full(len(old), UNKNOWN, np.int32)
+    ids = np.full(len(corpus.lexicon), UNKNOWN, np.int32)
     ids[chosen] = np.arange(len(chosen))
     tokens, offsets, n_dropped, _ = encode(Stream(pl.DataFrame(), *corpus._sequence()), ids)
     n_tokens = np.diff(offsets)

@@ -21,6 +21,10 @@ def checked_words(words: Iterable[str]) -> list[str]:
         raise InputError("Word vectors need a list of one or more words, each a string.")
     if len(set(listed)) < len(listed):
         raise InputError(f"The word {Counter(listed).most_common(1)[0][0]!r} is given more than once.")
+    try:
+        "".join(listed).encode()
+    except UnicodeEncodeError:
+        raise InputError("A word holds half of a character (a lone surrogate), which no file can store.") from None
     return [str(word) for word in listed]
 
 

@@ -3,6 +3,7 @@
 import difflib
 import os
 import unicodedata
+import warnings
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -12,11 +13,16 @@ import scipy.sparse
 
 from firth import archive
 from firth.archive import State
-from firth.errors import InputError, NotFoundError
-from firth.settings import whole
+from firth.errors import FirthWarning, InputError, NotFoundError
+from firth.settings import NONE, whole
 from firth.text import Lexicon, as_corpus
 from firth.vectors import storage
 from firth.vectors.cosines import ANALOGY_METHOD, Cosines, best, dense, unit
+from firth.vectors.preparation import reordered
+from firth.vectors.reading import read_vectors
+from firth.vectors.weat import Association, effect_size, permutation_test
+from firth.vectors.word_lists import WordList, some_of, word_list
+from firth.vectors.writing import write_vectors
 
 Ranking = list[tuple[str, float]]
 
@@ -49,6 +55,15 @@ class WordVectors:
         if lexicon is not None and lexicon.words != self.words:
             raise InputError("`lexicon=` must hold the same words as the vectors, in the same order.")
         self._lexicon = lexicon or Lexicon(self.words)
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str], *, limit: int | None = None, words: WordList | None = None) -> Self:
+        """Read a word2vec text or binary, GloVe or fastText .vec file, gzipped or not.
+
+        `limit` reads only the first entries. `words`, a list or a file, keeps only those words, in the file's order.
+        """
+        (whole(1, 2**62) | NONE).check("limit", limit)
+        return cls(*read_vectors(path, limit, None if words is None else word_list(words, "words")))
 
     @property
     def dim(self) -> int:
@@ -106,6 +121,42 @@ class WordVectors:
         """The mean over a text's known tokens of their vectors, each of length 1. With no known token it is zero."""
         return dense(self._text_vectors([text]))[0]
 
+    def weat(
+        self,
+        x: WordList,
+        y: WordList,
+        a: WordList,
+        b: WordList,
+        *,
+        n_permutations: int = 100_000,
+        random_state: int = 0,
+    ) -> Association:
+        """Test whether the words `x` lean more than the words `y` towards the attribute words `a`, and away from `b`.
+
+        Each is a list or a file of words. The p-value is exact if there are no more than `n_permutations` ways to
+        divide the words of `x` and `y`, and is otherwise from that many random ones.
+        """
+        whole(1, 10_000_000).check("n_permutations", n_permutations)
+        whole(0).check("random_state", random_state)
+        lists = {name: word_list(words, name) for name, words in zip("xyab", (x, y, a, b), strict=True)}
+        xs, ys, towards, away = (self._known_rows(words, name) for name, words in lists.items())
+        if shared := sorted({*xs} & {*ys} | {*towards} & {*away}):
+            raise InputError(f"The lists that are compared must differ, but both have {self.words[shared[0]]!r}.")
+        if missing := [word for words in lists.values() for word in words if word not in self]:
+            warnings.warn(f"Left out for want of a vector: {some_of(missing)}.", FirthWarning, stacklevel=2)
+        targets, towards, away = (dense(self._cosines.unit_rows(rows)) for rows in (xs + ys, towards, away))
+        leanings = np.einsum("wd,d->w", targets, towards.mean(0, np.float64) - away.mean(0, np.float64))
+        p_value, exact = permutation_test(leanings, len(xs), n_permutations, random_state)
+        return Association(effect_size(leanings, len(xs)), p_value, exact, missing)
+
+    def write(self, path: str | os.PathLike[str], *, format: str | None = None) -> None:
+        """Write for other tools, gzipped if the name ends in .gz.
+
+        `format` is "binary" (word2vec; the default for .bin), "text" (word2vec and fastText; .txt and .vec) or "glove"
+        (text with no header; .glove).
+        """
+        write_vectors(path, self.words, self.matrix, format)
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a .firth file, which `firth.load` maps into memory."""
         archive.write(path, self.kind, self._state())
@@ -118,6 +169,9 @@ class WordVectors:
     def _caseless_rows(self) -> dict[str, int]:
         """Of the spellings of a word, the first and so the commonest."""
         return {caseless(self.words[row]): row for row in reversed(range(len(self)))}
+
+    def _first(self, n: int) -> Self:
+        return type(self)(self.words[:n], self.matrix[:n], lexicon=reordered(self._lexicon, range(len(self))[:n]))
 
     def _find(self, word: str) -> int | None:
         if word in self._lexicon._ids:
@@ -134,6 +188,12 @@ class WordVectors:
         close = difflib.get_close_matches(word.lower(), self.words[:_SUGGESTIBLE], n=3, cutoff=0.7)
         suggestion = f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
         raise NotFoundError(f"There is no vector for {word!r}.{suggestion}")
+
+    def _known_rows(self, words: list[str], option: str) -> list[int]:
+        rows = [row for row in dict.fromkeys(map(self._find, words)) if row is not None]
+        if not rows:
+            raise NotFoundError(f"No word of `{option}=` has a vector: {some_of(words)}.")
+        return rows
 
     def _direction(self, query: Any) -> np.ndarray:
         if isinstance(query, str):
@@ -173,4 +233,5 @@ class WordVectors:
 
 
 def caseless(word: str) -> str:
-    return unicodedata.normalize("NFC", word.casefold())
+    """Equal for "New York" and "new_york", and however accents are encoded."""
+    return unicodedata.normalize("NFC", word.casefold()).replace(" ", "_")

@@ -1,0 +1,65 @@
+"""Counting the words near each word. A row is summed alone, in the order of the text, so any sharding gives its bits."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from firth.kernels.jit import kernel
+
+
+class Text(NamedTuple):
+    contexts: np.ndarray  # (tokens,) int32: each token's column, or -1
+    documents: np.ndarray  # (documents + 1,) offsets into the tokens
+
+
+class Concordance(NamedTuple):
+    """Where each target word occurs: `positions[offsets[w]:offsets[w + 1]]`, rising."""
+
+    offsets: np.ndarray
+    positions: np.ndarray
+    documents: np.ndarray  # the document of each of those positions
+
+
+@kernel
+def fill_concordance(targets: np.ndarray, documents: np.ndarray, found: Concordance) -> None:
+    """found.positions[:] = np.argsort(targets, kind="stable"), leaving out the tokens whose target is -1."""
+    free = found.offsets.copy()
+    for document in range(len(documents) - 1):
+        for position in range(documents[document], documents[document + 1]):
+            target = targets[position]
+            if target >= 0:
+                found.positions[free[target]] = position
+                found.documents[free[target]] = document
+                free[target] += 1
+
+
+@kernel
+def count_windows(
+    text: Text,
+    found: Concordance,
+    weights: np.ndarray,
+    sums: np.ndarray,
+    offsets: np.ndarray,
+    columns: np.ndarray,
+    cells: np.ndarray,
+) -> None:
+    """Fill a CSR row for each word of `found`: the sum of weights[d] over the contexts d tokens away, unsorted.
+
+    `sums` is zeros, one for each column, and is left so. Every weight but weights[0] is above zero.
+    """
+    window, n_cells = len(weights) - 1, 0
+    for row in range(len(found.offsets) - 1):
+        for occurrence in range(found.offsets[row], found.offsets[row + 1]):
+            position, document = found.positions[occurrence], found.documents[occurrence]
+            start = max(text.documents[document], position - window)
+            for near in range(start, min(text.documents[document + 1], position + window + 1)):
+                column = text.contexts[near]
+                if column >= 0 and near != position:
+                    if sums[column] == 0:
+                        columns[n_cells] = column
+                        n_cells += 1
+                    sums[column] += weights[abs(near - position)]
+        for cell in range(offsets[row], n_cells):
+            cells[cell] = sums[columns[cell]]
+            sums[columns[cell]] = 0
+        offsets[row + 1] = n_cells

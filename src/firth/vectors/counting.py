@@ -1,0 +1,194 @@
+"""How often each word occurs with each context word, and the pointwise mutual information of those counts."""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse
+
+from firth.engine import Engine, row_shards
+from firth.errors import InputError, NotFoundError
+from firth.estimator import Estimator
+from firth.kernels.cooccurrence import Concordance, Text, count_windows, fill_concordance
+from firth.settings import FLAG, NONE, Rule, number, one_of, whole
+from firth.text import Corpus
+from firth.text.filters import tally
+from firth.text.inputs import count_matrix
+from firth.text.stream import offsets_of
+from firth.vectors.preparation import training_corpus, vector_corpus, word_counts
+from firth.vectors.word_lists import some_of
+
+__all__ = ["WordContexts", "count_contexts", "pmi"]
+
+Words = int | Collection[str] | None
+
+_LISTED = Rule(
+    lambda x: (
+        isinstance(x, Collection) and not isinstance(x, str) and len(x) > 0 and all(isinstance(w, str) for w in x)
+    ),
+    "a list of words",
+)
+WORDS = whole(1) | _LISTED | NONE
+RULES = {
+    "window": whole(1, 1000) | one_of("sentence", "paragraph", "document"),
+    "weighting": one_of("flat", "distance"),
+    "contexts": WORDS,
+    "smoothing": number(0, 1),
+    "shift": number(1e-9),
+}
+_CELLS_IN_A_SHARD = 2**21
+_MOST_CELLS_FROM_A_SEGMENT = 200_000_000
+
+
+class WordContexts(NamedTuple):
+    matrix: scipy.sparse.csr_matrix  # words x contexts, float64
+    words: list[str]
+    contexts: list[str]
+
+
+def count_contexts(
+    X: Any,
+    window: int | str = 4,
+    *,
+    weighting: str = "flat",
+    words: Words = None,
+    contexts: Words = None,
+    n_jobs: int | None = -1,
+) -> WordContexts:
+    """Count the pairs of tokens that share a window. No token pairs with itself, or with one of another document.
+
+    Parameters
+    ----------
+    X
+        A Corpus, texts or lists of tokens, taken as the vector models take them.
+    window
+        The number of tokens on each side, or "sentence", "paragraph" or "document".
+    weighting
+        "flat" counts each pair as 1. "distance" counts a pair d tokens apart as 1 / d.
+    words, contexts
+        The rows and the columns: a list of words, or a number of the commonest. By default all, commonest first.
+    """
+    for name, value in {"window": window, "weighting": weighting, "contexts": contexts}.items():
+        RULES[name].check(name, value)
+    WORDS.check("words", words)
+    Estimator._rules["n_jobs"].check("n_jobs", n_jobs)
+    check_weighting(window, weighting)
+    with Engine(n_jobs) as engine:
+        return count(training_corpus(vector_corpus(X)), window, weighting, words, contexts, engine)
+
+
+def pmi(counts: Any, *, positive: bool = True, smoothing: float = 1.0, shift: float = 1.0) -> scipy.sparse.csr_matrix:
+    """log2(p(word, context) / (p(word) p(context))) - log2(shift), for a words x contexts matrix of counts.
+
+    p(context) is in proportion to its count raised to the power `smoothing`; 0.75 stops rare contexts from scoring
+    high by chance. With `positive` (PPMI), values below zero become zero. Pairs never seen stay empty either way.
+    """
+    FLAG.check("positive", positive)
+    RULES["smoothing"].check("smoothing", smoothing)
+    RULES["shift"].check("shift", shift)
+    scores = count_matrix(counts).astype(np.float64)
+    return weigh(scores, smoothing, shift, positive=positive)
+
+
+def weigh(counts: scipy.sparse.csr_matrix, smoothing: float, shift: float, *, positive: bool) -> Any:
+    """`pmi` in place, for float64 counts with no stored zeros."""
+    if not counts.nnz:
+        return counts
+    of_words, of_contexts = counts @ np.ones(counts.shape[1]), counts.T @ np.ones(counts.shape[0])
+    smoothed = np.where(of_contexts > 0, of_contexts**smoothing, 0)
+    counts.data /= np.repeat(of_words * shift, np.diff(counts.indptr))
+    counts.data /= (smoothed / smoothed.sum())[counts.indices]
+    np.log2(counts.data, out=counts.data)
+    if positive:
+        np.maximum(counts.data, 0, out=counts.data)
+        counts.eliminate_zeros()
+    return counts
+
+
+def check_weighting(window: int | str, weighting: str) -> None:
+    if isinstance(window, str):
+        Rule("flat".__eq__, "'flat' unless `window=` is a number").check("weighting", weighting)
+
+
+def count(corpus: Corpus, window: Any, weighting: str, words: Words, contexts: Words, engine: Engine) -> WordContexts:
+    """`count_contexts` for checked settings and a corpus whose commonest word is first."""
+    rows, columns = _chosen(corpus, words, "words"), _chosen(corpus, contexts, "contexts")
+    if isinstance(window, str):
+        parts = _in_segments(corpus, window, rows, columns, engine)
+    else:
+        distances = np.arange(int(window) + 1).clip(1)
+        weights = 1 / distances if weighting == "distance" else np.ones(len(distances))
+        parts = _in_windows(corpus, weights, rows, columns, engine)
+    names = corpus.vocabulary
+    return WordContexts(scipy.sparse.vstack(parts, "csr"), [names[i] for i in rows], [names[i] for i in columns])
+
+
+def _chosen(corpus: Corpus, words: Any, option: str) -> np.ndarray:
+    if not _LISTED.accepts(words):
+        return np.arange(len(corpus.lexicon))[:words]
+    listed = sorted(words) if isinstance(words, set | frozenset) else list(words)
+    ids = corpus.lexicon._ids_of(listed)
+    if missing := [word for word, found in zip(listed, ids, strict=True) if found < 0]:
+        raise NotFoundError(f"`{option}=` has words that the vocabulary lacks: {some_of(missing)}.")
+    return np.array(list(dict.fromkeys(ids.tolist())))
+
+
+def _in_windows(
+    corpus: Corpus, weights: np.ndarray, rows: np.ndarray, columns: np.ndarray, engine: Engine
+) -> list[Any]:
+    tokens, documents = corpus._sequence()
+    text = Text(_places(columns, len(corpus.lexicon))[tokens], np.array(documents, np.int64))
+    frequencies = word_counts(corpus)[rows]
+    n_found = frequencies.sum()
+    found = Concordance(offsets_of(frequencies), np.empty(n_found, np.int64), np.empty(n_found, np.int32))
+    fill_concordance(_places(rows, len(corpus.lexicon))[tokens], text.documents, found)
+    n_pairs = frequencies * 2 * (len(weights) - 1)
+
+    def count_rows(shard: slice) -> scipy.sparse.csr_matrix:
+        n_rows, room = shard.stop - shard.start, np.minimum(n_pairs[shard], len(columns)).sum()
+        offsets, indices, cells = np.zeros(n_rows + 1, np.int64), np.empty(room, np.int32), np.empty(room)
+        words = found._replace(offsets=found.offsets[shard.start : shard.stop + 1])
+        count_windows(text, words, weights, np.zeros(len(columns)), offsets, indices, cells)
+        used = slice(offsets[-1])
+        return _sorted(scipy.sparse.csr_matrix((cells[used], indices[used], offsets), shape=(n_rows, len(columns))))
+
+    return engine.map(count_rows, _shards(n_pairs))
+
+
+def _in_segments(corpus: Corpus, unit: Any, rows: np.ndarray, columns: np.ndarray, engine: Engine) -> list[Any]:
+    """S' S for the segments x words matrix S, less each token's pair with itself."""
+    n_words = len(corpus.lexicon)
+    segments = corpus.counts if unit == "document" else tally(corpus._sequence()[0], corpus.segments(unit), n_words)
+    targets, contexts = segments[:, rows].astype(np.float64), segments[:, columns].astype(np.float64)
+    widths = np.diff(contexts.indptr).astype(np.int64)
+    if (n_cells := (np.diff(targets.indptr) * widths).max()) > _MOST_CELLS_FROM_A_SEGMENT:
+        raise InputError(
+            f"One {unit} alone would fill {n_cells:,} cells, and the limit is {_MOST_CELLS_FROM_A_SEGMENT:,}. "
+            "Give `window=` a number, cut the texts up with `split=`, or ask for fewer `contexts=`."
+        )
+    by_word = targets.T.tocsr()
+    own_columns = scipy.sparse.identity(n_words, format="csr")[rows][:, columns]
+
+    def count_rows(shard: slice) -> scipy.sparse.csr_matrix:
+        words = by_word[shard]
+        selves = scipy.sparse.diags(words.minimum(words.power(2)) @ np.ones(words.shape[1])) @ own_columns[shard]
+        return _sorted((words @ contexts - selves).maximum(0))
+
+    return engine.map(count_rows, _shards((by_word.sign() @ widths).astype(np.int64)))
+
+
+def _places(chosen: np.ndarray, n_words: int) -> np.ndarray:
+    """For each word of the vocabulary, its place among the chosen, or -1."""
+    places = np.full(n_words, -1, np.int32)
+    places[chosen] = np.arange(len(chosen))
+    return places
+
+
+def _shards(work: np.ndarray) -> list[slice]:
+    shards = row_shards(offsets_of(work), 1 + min(int(work.sum()) // _CELLS_IN_A_SHARD, 4096))
+    return [shard for shard in shards if shard.stop > shard.start]
+
+
+def _sorted(matrix: scipy.sparse.csr_matrix) -> scipy.sparse.csr_matrix:
+    # Two transposes sort the rows in linear time.
+    return matrix.tocsc().tocsr()

@@ -1,0 +1,103 @@
+"""Dense word vectors from the singular value decomposition of PPMI."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from firth.archive import State
+from firth.engine import Engine
+from firth.errors import InputError
+from firth.estimator import stored_array
+from firth.settings import Rule, number, whole
+from firth.text import Corpus
+from firth.vectors import counting
+from firth.vectors.ppmi import CountModel
+from firth.vectors.preparation import word_counts
+from firth.vectors.svd import truncated_svd
+from firth.vectors.word_vectors import WordVectors
+
+
+class PPMISVD(CountModel):
+    """Dense vectors: the words x contexts matrix of PPMI, reduced by its singular value decomposition.
+
+    With PPMI ~ U S V', the words' vectors are U S^exponent and the contexts' are V S^(1 - exponent), so that their
+    products approximate PPMI. The defaults follow Levy, Goldberg and Dagan (2015).
+
+    Parameters
+    ----------
+    dim
+        The number of dimensions; 128 to 1,024 are usual.
+    window
+        The number of tokens on each side that are a word's context, or "sentence", "paragraph" or "document".
+    weighting
+        "flat" counts each pair as 1. "distance" counts a pair d tokens apart as 1 / d.
+    contexts
+        The context words: a list, or a number of the commonest. By default, every word.
+    smoothing
+        The power that contexts' counts are raised to, so that rare ones do not score high by chance. 1 is plain PPMI.
+    shift
+        Keep only the pairs that are more than this many times as frequent as chance would make them.
+    exponent
+        The power of the singular values. At 1 the first dimensions outweigh the rest, and at 0 all weigh the same.
+    random_state
+        The seed of the solver's start, which moves the result only within the solver's tolerance.
+    n_jobs
+        The number of threads, -1 for every core. It never changes the result.
+    verbose
+        Show progress on standard error.
+
+    Attributes
+    ----------
+    singular_values_ : one for each dimension, falling
+    """
+
+    kind = "svd"
+    _rules: ClassVar[dict[str, Rule]] = {**CountModel._rules, "dim": whole(1, 4096), "exponent": number(0, 1)}
+
+    def __init__(
+        self,
+        dim: int = 300,
+        *,
+        window: int | str = 4,
+        weighting: str = "flat",
+        contexts: counting.Words = None,
+        smoothing: float = 0.75,
+        shift: float = 1.0,
+        exponent: float = 0.5,
+        random_state: Any = 0,
+        n_jobs: int | None = -1,
+        verbose: bool = False,
+    ) -> None:
+        self.dim = dim
+        self.window = window
+        self.weighting = weighting
+        self.contexts = contexts
+        self.smoothing = smoothing
+        self.shift = shift
+        self.exponent = exponent
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def _fit(self, corpus: Corpus, engine: Engine) -> None:
+        scores, contexts = self._ppmi(corpus, engine)
+        if self.dim > min(scores.shape):
+            raise InputError(
+                f"{self.dim:,} dimensions are more than {scores.shape[0]:,} words with {scores.shape[1]:,} contexts "
+                f"can fill. Ask for `dim={min(scores.shape)}` or fewer, or bring more text."
+            )
+        left, self.singular_values_, right = truncated_svd(scores, int(self.dim), self.seed_, engine)
+        # Rounding error would give a word without contexts a direction.
+        left[np.diff(scores.indptr) == 0] = 0
+        left *= self.singular_values_**self.exponent
+        right *= self.singular_values_ ** (1 - self.exponent)
+        self.vectors_ = WordVectors(corpus.vocabulary, left, counts=word_counts(corpus), lexicon=corpus.lexicon)
+        lexicon = corpus.lexicon if contexts == corpus.vocabulary else None
+        self.context_vectors_ = WordVectors(contexts, right, lexicon=lexicon)
+
+    def _fitted_state(self) -> State:
+        return {**super()._fitted_state(), "singular_values": self.singular_values_}
+
+    def _restore(self, state: State) -> None:
+        super()._restore(state)
+        self.singular_values_ = stored_array(state, "singular_values", (self.vectors_.dim,), np.float64, low=0)

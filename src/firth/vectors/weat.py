@@ -1,0 +1,36 @@
+"""The Word Embedding Association Test (Caliskan, Bryson and Narayanan 2017)."""
+
+import math
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from firth.engine import random_key
+
+
+class Association(NamedTuple):
+    """How much nearer the words X are than the words Y to the attribute A, as against the attribute B."""
+
+    effect_size: float  # the difference of the means of X and Y, in sample standard deviations of all their words
+    p_value: float  # one-sided: the share of the ways to divide X and Y's words that favour X at least as much
+    exact: bool  # whether every way was tried
+    missing: list[str]  # the words that have no vector, and were left out
+
+
+def effect_size(leanings: np.ndarray, n_x: int) -> float:
+    """`leanings` has mean cos(w, A) - mean cos(w, B) for the `n_x` words of X, and then for those of Y."""
+    spread = leanings.std(ddof=1)
+    # Cosines are float32, so a smaller spread is rounding error.
+    return float((leanings[:n_x].mean() - leanings[n_x:].mean()) / spread) if spread > 1e-7 else 0.0
+
+
+def permutation_test(leanings: np.ndarray, n_x: int, n_permutations: int, seed: int) -> tuple[float, bool]:
+    """The p-value, and whether it is exact. The observed division counts as one of the ways, so it is never zero."""
+    observed = leanings[:n_x].sum() - 1e-9
+    n_ways = math.comb(len(leanings), n_x)
+    if n_ways <= n_permutations:
+        return float(sum(sum(way) >= observed for way in combinations(leanings.tolist(), n_x)) / n_ways), True
+    rng = np.random.default_rng(int(random_key(seed, "weat")))
+    n_as_large = sum(rng.permutation(leanings)[:n_x].sum() >= observed for _ in range(n_permutations))
+    return float((n_as_large + 1) / (n_permutations + 1)), False
