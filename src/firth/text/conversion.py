@@ -119,12 +119,12 @@ def _of_matrix(matrix: Any, metadata: Any, lexicon: Lexicon | None) -> Corpus:
     corpus = Corpus.from_counts(matrix, metadata=metadata)
     if lexicon is None:
         return corpus
-    if inputs.is_frame(matrix) and _share_names(corpus.lexicon, lexicon):
+    if inputs.is_frame(matrix) and _both_named(corpus.lexicon, lexicon):
         return _translate(corpus, lexicon)
     return _by_position(corpus, lexicon)
 
 
-def _share_names(one: Lexicon, other: Lexicon) -> bool:
+def _both_named(one: Lexicon, other: Lexicon) -> bool:
     return not (_is_numbered(one) or _is_numbered(other))
 
 
@@ -154,7 +154,7 @@ def _translate(corpus: Corpus, lexicon: Lexicon) -> Corpus:
     elif corpus._matrix is None:
         content = encode(Stream(pl.DataFrame(), *corpus._sequence()), lexicon._ids_of(corpus.vocabulary))
         kept["n_unknown"] = corpus.n_unknown + content.n_unknown
-    elif _is_numbered(corpus.lexicon):
+    elif not _both_named(corpus.lexicon, lexicon):
         return _by_position(corpus, lexicon)
     else:
         ids = lexicon._ids_of(corpus.vocabulary)

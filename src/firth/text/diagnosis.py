@@ -72,7 +72,7 @@ def _huge_document(ids: list[str], n_tokens: np.ndarray) -> str | None:
     others = np.delete(n_tokens, row)
     typical = np.median(others[others > 0]) if others.any() else 0
     share = n_tokens[row] / n_tokens.sum()
-    if share < 0.1 or n_tokens[row] < max(10 * typical, 100 if typical else _LONG_TEXT):
+    if share < 0.1 or n_tokens[row] < max(5 * typical, 100 if typical else _LONG_TEXT):
         return None
     return (
         f"One huge document, {ids[row]!r}, has {share:.0%} of all tokens and may take topics for itself. "
@@ -85,7 +85,7 @@ def _short_texts(n_tokens: np.ndarray) -> str | None:
     if len(lengths) < 20 or (median := np.median(lengths)) > _SHORT_TEXT:
         return None
     return (
-        f"The texts are very short (a median of {counted(median, 'token')}), which says little about each one's topics. "
+        f"The texts are very short (a median of {counted(median, 'token')}), which says little about their topics. "
         "Join several columns with `text=`, or keep more words with `min_df=1`."
     )
 

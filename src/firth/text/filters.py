@@ -11,7 +11,7 @@ import polars as pl
 import scipy.sparse
 
 from firth.errors import InputError, SettingError
-from firth.text.stream import Stream, intern
+from firth.text.stream import Kind, Stream, intern
 from firth.text.summary import counted, quoted
 
 # Below either size the "auto" rules remove nothing.
@@ -51,9 +51,11 @@ class Filters:
         counts = np.bincount(key_of_term, term_counts, len(keys)).astype(np.int64)
         rows = np.bincount(tally(key_of_term[stream.codes], stream.offsets, len(keys)).indices, minlength=len(keys))
         n_rows = int(np.count_nonzero(np.diff(stream.offsets)))
+        single_words = key_of_term[(term_counts > 0) & (stream.terms["kind"].to_numpy() == Kind.WORD)]
+        is_real = n_rows >= _REAL_DOCUMENTS and int(np.count_nonzero(np.bincount(single_words))) >= _REAL_WORDS
 
         kept, removed, notes = counts > 0, {}, []
-        for name, passes in self._rules(counts, rows, n_rows):
+        for name, passes in self._rules(counts, rows, n_rows, is_real):
             removed[name] = _amount(counts[kept & ~passes])
             kept &= passes
             if not kept.any():
@@ -82,9 +84,8 @@ class Filters:
             return 2 if n_rows >= _REAL_DOCUMENTS else 1
         return math.ceil(_in_rows(self.min_df or 1, n_rows))
 
-    def _rules(self, counts: np.ndarray, rows: np.ndarray, n_rows: int) -> list[tuple[str, np.ndarray]]:
+    def _rules(self, counts: np.ndarray, rows: np.ndarray, n_rows: int, is_real: bool) -> list[tuple[str, np.ndarray]]:
         """Each filter's name, and which words pass it."""
-        is_real = n_rows >= _REAL_DOCUMENTS and np.count_nonzero(counts) >= _REAL_WORDS
         rules = []
         if self.min_df == "auto":
             least = 2 if counts.sum() < 100_000 else 3 if counts.sum() < 1_000_000 else 5

@@ -59,11 +59,14 @@ class Lexicon:
     def _encode(self, texts: pl.Series, *, spans: bool = False) -> Encoded:
         stream = self._reader.tokenize(texts, joins=bool(self._phrases) or self._ngrams > 1, spans=spans)
         stream = stream.keep(stream.is_kind(Kind.WORD, Kind.UNSEGMENTED))
-        stream = add_ngrams(join_phrases(stream, self._phrases), self._ngrams)
+        stream = self._reader.stop_phrases(add_ngrams(join_phrases(stream, self._phrases), self._ngrams))
         return encode(stream, self._term_ids(stream.terms))
 
     def _term_ids(self, terms: pl.DataFrame) -> np.ndarray:
         ids = np.fromiter((self._key_ids.get(key, UNKNOWN) for key in terms["key"]), np.int32, terms.height)
+        if self._tokenizer is None:
+            exact = self._ids_of(terms["form"].to_list())
+            return np.where(exact >= 0, exact, mark_ignored(ids, terms))
         return mark_ignored(ids, terms)
 
     def _ids_of(self, words: Sequence[str]) -> np.ndarray:

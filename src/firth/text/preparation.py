@@ -124,22 +124,27 @@ def prepare(texts: pl.Series, settings: Preparation, tokenizer: Tokenizer) -> Pr
     phrases = (
         learn_phrases(stream.in_rows(counts_once), filters.fewest_rows(counts_once.sum())) if settings.phrases else []
     )
-    stream = add_ngrams(join_phrases(stream, phrases), settings.ngrams)
+    stream = tokenizer.stop_phrases(add_ngrams(join_phrases(stream, phrases), settings.ngrams))
 
-    evidence = stream.in_rows(counts_once)
-    if _REMOVED_KINDS[Kind.UNSEGMENTED][0] in removed:
-        evidence = evidence.keep(~evidence.is_kind(Kind.UNSEGMENTED))
-    vocabulary = filters.choose(evidence)
+    candidates = stream.keep(stream.is_kind(Kind.WORD, Kind.NGRAM)).in_rows(counts_once)
+    if not len(candidates.codes):
+        raise InputError("No words are left after the stop list: `stop_words=None` keeps every word.")
+    vocabulary = filters.choose(candidates)
     lexicon = Lexicon(vocabulary.words, tokenizer, vocabulary.keys, phrases, int(settings.ngrams))
     encoded = encode(stream, mark_ignored(vocabulary.term_ids, stream.terms))
-    notes = vocabulary.notes
-    if settings.has_default_stop_words and not languages.default_stop_words(tokenizer.language):
-        notes.append("There is no built-in stop list for this language; `stop_words=` takes a file of your own.")
-    if not counts_once.all():
-        notes.append(f"Models will not train on {counted((~counts_once).sum(), 'duplicate')} of earlier rows.")
-    if settings.phrases:
-        notes.append(f"Phrases learnt: {len(set(vocabulary.keys) & set().union(*phrases)):,}.")
+    notes = vocabulary.notes + _notes(settings, lexicon, int((~counts_once).sum()))
     return Prepared(lexicon, encoded, first_copies, removed | vocabulary.removed, notes, everything, counts)
+
+
+def _notes(settings: Preparation, lexicon: Lexicon, n_duplicates: int) -> list[str]:
+    notes = []
+    if settings.has_default_stop_words and not languages.default_stop_words(lexicon._reader.language):
+        notes.append("There is no built-in stop list for this language; `stop_words=` takes a file of your own.")
+    if n_duplicates:
+        notes.append(f"Models will not train on {counted(n_duplicates, 'duplicate')} of earlier rows.")
+    if settings.phrases:
+        notes.append(f"Learnt {counted(len(lexicon._key_ids.keys() & set().union(*lexicon._phrases)), 'phrase')}.")
+    return notes
 
 
 def find_first_copies(stream: Stream) -> np.ndarray:

@@ -21,7 +21,7 @@ def scan(
     interner = Interner()
 
     def match(batch: pl.Series) -> tuple[np.ndarray, np.ndarray]:
-        found = prepare(batch).str.extract_all(pattern)
+        found = _extract_all(prepare(batch), pattern)
         return interner.codes(found.explode(empty_as_null=False)), found.list.len().to_numpy()
 
     batches = list(_batches(texts))
@@ -35,6 +35,12 @@ def scan(
     for (row, batch), (_, found) in zip(batches, results, strict=True):
         lengths[row : row + len(batch)] += found
     return interner.strings(), concatenate((codes for codes, _ in results), np.int32), offsets_of(lengths)
+
+
+def _extract_all(texts: pl.Series, pattern: str) -> pl.Series:
+    """Polars compiles a lone pattern at every call (20 ms), but caches the patterns of a column of two or more."""
+    padded = pl.concat([texts, pl.Series([""])])
+    return padded.str.extract_all(pl.Series([pattern]).gather(np.zeros(len(padded), np.uint32)))[:-1]
 
 
 def row_batches(texts: pl.Series, size: int) -> Iterator[tuple[int, pl.Series]]:

@@ -50,7 +50,7 @@ def _checked_parts(state: dict[str, Any]) -> dict[str, Any]:
     n_rows = state["ids"].height
     summary = Summary(**state["summary"])
     _require(bool(str(summary)) and summary.n_documents == n_rows, "its summary is of other documents")
-    parts = {
+    parts: dict[str, Any] = {
         "lexicon": lexicon,
         "ids": _strings(state["ids"]["id"], n_rows, "ids").to_list(),
         "metadata": metadata_frame(state.get("metadata"), n_rows),

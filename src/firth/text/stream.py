@@ -45,6 +45,8 @@ class Stream:
 
     def keep(self, mask: np.ndarray) -> "Stream":
         """Drop tokens. The two on either side of a dropped one are no longer joined."""
+        if mask.all():
+            return self
         return replace(
             self,
             codes=self.codes[mask],
@@ -62,15 +64,19 @@ class Interner:
     """Numbers distinct strings, across batches and threads."""
 
     def __init__(self) -> None:
-        self._categories = pl.Categories.random()
         # Polars forgets the strings once no Series uses them.
-        self._anchor = pl.Series([], dtype=pl.Categorical(self._categories))
+        self._anchor = pl.Series([], dtype=pl.Categorical(pl.Categories.random()))
+        self._highest = [-1]
 
     def codes(self, strings: pl.Series) -> np.ndarray:
-        return strings.cast(self._anchor.dtype).to_physical().to_numpy().view(np.int32)
+        codes = strings.cast(self._anchor.dtype).to_physical().to_numpy().view(np.int32)
+        self._highest.append(int(codes.max(initial=-1)))
+        return codes
 
     def strings(self) -> pl.Series:
-        return self._categories.to_series()
+        # Categories.to_series goes through Python strings, and takes six times as long.
+        codes = pl.Series(np.arange(max(self._highest) + 1, dtype=np.uint32))
+        return codes.cat.to(self._anchor.dtype).cast(pl.String)
 
 
 def intern(strings: pl.Series) -> tuple[np.ndarray, pl.Series]:

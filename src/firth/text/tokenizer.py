@@ -1,8 +1,9 @@
 """From texts to a stream of classified, normalised tokens."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -27,6 +28,10 @@ class Tokenizer:
     keep_numbers: bool = False
     stem: bool = False
     strip: str | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Cached Polars expressions do not unpickle under another version of Polars.
+        return asdict(self)
 
     def stopping(self, words: Iterable[str]) -> "Tokenizer":
         """A copy with this stop list, normalised as texts are."""
@@ -57,13 +62,27 @@ class Tokenizer:
             terms = pl.concat(parts).sort("index").drop("index")
         return terms.with_columns(key=self._stems(terms["key"])) if self.stem else terms
 
+    def stop_phrases(self, stream: Stream) -> Stream:
+        """Apply the stop list to terms joined after tokenising, so that it can name "new_york"."""
+        if not any("_" in word for word in self.stop_words):
+            return stream
+        is_listed = self._caseless(_WORD).is_in(self._stop_list)
+        kind = pl.when(is_listed).then(Kind.STOP.value).otherwise("kind").cast(pl.UInt8)
+        return replace(stream, terms=stream.terms.with_columns(kind=kind))
+
     def _describe_plain(self, terms: pl.DataFrame) -> pl.DataFrame:
         """What `_describe_any` gives for ASCII letters and digits, in a fifth of the time."""
         word = _FORM if self.keep_case else _FORM.str.to_lowercase()
-        kind = self._word_kind(_FORM.str.to_lowercase())
+        kind = self._word_kind(word, _FORM.str.to_lowercase())
         return terms.with_columns(word=word, key=word, kind=kind.cast(pl.UInt8))
 
     def _describe_any(self, terms: pl.DataFrame) -> pl.DataFrame:
+        word, rest = self._columns
+        return terms.lazy().with_columns(word=word).with_columns(**rest).collect()
+
+    @cached_property
+    def _columns(self) -> tuple[pl.Expr, dict[str, pl.Expr]]:
+        """Built once, as building them would be half the cost of a short text."""
         word = self._spelling(_FORM) if self.keep_case else self._lower(self._spelling(_FORM))
         bare = _WORD.str.replace(patterns.clitic(self.language), "") if self.stop_words else _WORD
         kind = (
@@ -77,13 +96,13 @@ class Tokenizer:
             .then(Kind.STOP.value)
             .when(unspaced.is_unsegmented(_WORD, self.language))
             .then(Kind.UNSEGMENTED.value)
-            .otherwise(self._word_kind(self._caseless(bare)))
+            .otherwise(self._word_kind(bare, self._caseless(bare)))
         )
         key = bare.str.replace_all(f"[{patterns.JOINERS}]", "") if self.keep_case else self._caseless(bare)
-        return terms.with_columns(word=word).with_columns(word=bare, key=key, kind=kind.cast(pl.UInt8))
+        return word, {"word": bare, "key": key, "kind": kind.cast(pl.UInt8)}
 
-    def _word_kind(self, caseless: pl.Expr) -> pl.Expr:
-        is_letter = caseless.str.contains(r"^[\p{Latin}\p{Greek}\p{Cyrillic}]$")
+    def _word_kind(self, word: pl.Expr, caseless: pl.Expr) -> pl.Expr:
+        is_letter = word.str.contains(r"^[\p{Latin}\p{Greek}\p{Cyrillic}]$")
         return (
             pl.when(~caseless.str.contains(r"\p{L}"))
             .then(Kind.WORD.value if self.keep_numbers else Kind.NUMBER.value)
@@ -103,6 +122,7 @@ class Tokenizer:
             .str.replace_all(f"[{patterns.INVISIBLE}]", "")
             .str.strip_chars("'\u200c\u200d")
             .str.normalize("NFKC")
+            .str.replace_all(" ", "_", literal=True)
         )
 
     def _lower(self, word: pl.Expr) -> pl.Expr:
