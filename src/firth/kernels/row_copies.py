@@ -1,5 +1,7 @@
 """Private copies of the rows that each shard needs for one round, and the merging of their changes."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from firth.kernels.jit import kernel, step
@@ -10,13 +12,24 @@ u64, f32 = np.uint64, np.float32
 _ROWS_AHEAD = 4
 
 
+class Damping(NamedTuple):
+    """A row's curvature in a round is `updates[row] * curvatures[side]`, along `axes[side]` and across it.
+
+    `side` is 0 for the first half of the rows and 1 for the second. vectors/word2vec_stiffness.py gives the reasons.
+    """
+
+    updates: np.ndarray
+    axes: np.ndarray
+    curvatures: np.ndarray
+
+
 @kernel
 def copy_rows(model: np.ndarray, rows: np.ndarray, copies: np.ndarray, slots: np.ndarray) -> None:
-    """copies[: len(rows)] = model[rows]; slots[rows] = arange(len(rows))"""
+    """copies[: len(rows)] = model[rows]; slots[rows] = arange(len(rows)) * width"""
     width = model.shape[1]
     for slot in range(len(rows)):
         row, coming = rows[slot], rows[min(slot + _ROWS_AHEAD, len(rows) - 1)]
-        slots[row] = slot
+        slots[row] = slot * width
         for j in range(0, width, LANES):
             prefetch(model, coming * width + j)
             store(copies, slot * width + j, load(model, row * width + j))
@@ -24,7 +37,7 @@ def copy_rows(model: np.ndarray, rows: np.ndarray, copies: np.ndarray, slots: np
 
 @kernel
 def merge_rows(
-    model: np.ndarray, rows: np.ndarray, copies: np.ndarray, starts: np.ndarray, stops: np.ndarray, boost: float
+    model: np.ndarray, rows: np.ndarray, copies: np.ndarray, starts: np.ndarray, stops: np.ndarray, damping: Damping
 ) -> None:
     """Bring the shards' changes into the model. Shard s has copies of `rows[starts[s] : stops[s]]`, which rise.
 
@@ -54,27 +67,31 @@ def merge_rows(
             for j in range(0, width, LANES):
                 store(model, row * width + j, load(copies, holders[0] * width + j))
         else:
-            _combine(model, row * width, copies, holders, n_holders, f32(boost))
+            _combine(model, row, copies, holders, n_holders, damping)
 
 
 @step
 def _combine(
-    model: np.ndarray, at: int, copies: np.ndarray, holders: np.ndarray, n_holders: int, boost: np.float32
+    model: np.ndarray, row: int, copies: np.ndarray, holders: np.ndarray, n_holders: int, damping: Damping
 ) -> None:
-    """model[row] += changes.sum(0) * min(1, boost * (changes**2).sum() / (changes.sum(0)**2).sum())
-
-    Unrelated changes add up, as they would have one after the other. Shards that agree have each corrected the same
-    error, and their sum would overshoot as many times over.
-    """
-    width = model.shape[1]
-    apart = together = splat(f32(0))
+    """Add the sum of the changes, scaled by one factor along the stiff axis and by another across it."""
+    width, side = model.shape[1], np.intp(2 * row >= len(model))
+    along = splat(f32(0))
     for j in range(0, width, LANES):
-        before, change = load(model, at + j), splat(f32(0))
+        before, change = load(model, row * width + j), splat(f32(0))
         for h in range(n_holders):
-            own = load(copies, holders[u64(h)] * width + j) - before
-            apart, change = fma(own, own, apart), change + own
-        together = fma(change, change, together)
+            change = change + (load(copies, holders[u64(h)] * width + j) - before)
+        along = fma(change, load(damping.axes, side * width + j), along)
         store(copies, holders[0] * width + j, change)
-    scale = splat(min(f32(1), boost * total(apart) / (total(together) + f32(1e-30))))
+    stiff = _factor(damping.updates[row] * damping.curvatures[side, 0], n_holders)
+    soft = _factor(damping.updates[row] * damping.curvatures[side, 1], n_holders)
+    excess = splat((stiff - soft) * total(along))
     for j in range(0, width, LANES):
-        store(model, at + j, fma(scale, load(copies, holders[0] * width + j), load(model, at + j)))
+        merged = fma(splat(soft), load(copies, holders[0] * width + j), load(model, row * width + j))
+        store(model, row * width + j, fma(excess, load(damping.axes, side * width + j), merged))
+
+
+@step
+def _factor(curvature: float, n_holders: int) -> np.float32:
+    """The share of an error that all the updates would remove in a row, over the sum of the shards' shares."""
+    return f32((n_holders + curvature) / (n_holders + n_holders * curvature))

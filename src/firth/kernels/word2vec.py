@@ -29,8 +29,8 @@ _LEAST_EXPONENT = -40
 class Examples(NamedTuple):
     """Example e has `inputs[input_starts[e] : input_starts[e + 1]]`, and likewise `outputs` with their `signs`.
 
-    It has at least one input. Its outputs are padded to whole tiles, and for the full softmax to whole vectors too.
-    `outputs` and `signs` have LANES spare entries at the end.
+    A row is named by where it starts in the flat table. There is at least one input. The outputs are padded to
+    whole tiles, and for the full softmax to whole vectors too. `outputs` and `signs` have LANES spare entries at the end.
     """
 
     input_starts: np.ndarray
@@ -41,11 +41,12 @@ class Examples(NamedTuple):
 
 
 class Scratch(NamedTuple):
-    """Room for a mini-batch: a score and a sign for each pair of input and output, and a row for each CBOW mean."""
+    """Room for a mini-batch: a score and a sign for each input and output, CBOW's means, and one mean's change."""
 
     scores: np.ndarray
     signs: np.ndarray
     means: np.ndarray
+    change: np.ndarray
 
 
 @kernel
@@ -78,13 +79,13 @@ def _score_batch(table: np.ndarray, examples: Examples, scratch: Scratch, cbow: 
         # Windows overlap, so the only input that may be far from the processor is the newest.
         newest = examples.input_starts[u64(min(e + 3, len(examples.input_starts) - 1))] - 1
         for j in range(0, width, LANES):
-            prefetch(table, _row(table, examples.inputs, newest) + j)
+            prefetch(table, _row(examples.inputs, newest) + j)
         if cbow:
             _average(table, examples.inputs, start, stop, scratch.means, (e - first) * width)
             at = _score(scratch.means, (e - first) * width, table, examples, e, scratch, at)
         else:
             for i in range(start, stop):
-                at = _score(table, _row(table, examples.inputs, i), table, examples, e, scratch, at)
+                at = _score(table, _row(examples.inputs, i), table, examples, e, scratch, at)
     store(scratch.scores, at, splat(f32(0)))
     store(scratch.signs, at, splat(f32(0)))
     return at
@@ -107,15 +108,14 @@ def _update_batch(table: np.ndarray, examples: Examples, scratch: Scratch, cbow:
 
 
 @step
-def _row(table: np.ndarray, rows: np.ndarray, i: int) -> int:
-    """Where row `rows[i]` starts."""
-    return np.intp(rows[u64(i)]) * table.shape[1]
+def _row(rows: np.ndarray, i: int) -> int:
+    return rows[u64(i)]
 
 
 @step
-def _tile(table: np.ndarray, rows: np.ndarray, o: int) -> tuple[int, ...]:
-    a, b, c = _row(table, rows, o), _row(table, rows, o + 1), _row(table, rows, o + 2)
-    return a, b, c, _row(table, rows, o + 3), _row(table, rows, o + 4), _row(table, rows, o + 5)
+def _tile(rows: np.ndarray, o: int) -> tuple[int, ...]:
+    a, b, c = _row(rows, o), _row(rows, o + 1), _row(rows, o + 2)
+    return a, b, c, _row(rows, o + 3), _row(rows, o + 4), _row(rows, o + 5)
 
 
 @step
@@ -170,7 +170,7 @@ def _prefetch_tile(table: np.ndarray, examples: Examples, o: int, j: int) -> Non
     """Spread over an update, the next batch's fetches cost nothing; all at once they would stall it."""
     o = min(o, len(examples.outputs) - TILE)
     for k in range(TILE):
-        prefetch(table, _row(table, examples.outputs, o + k) + j)
+        prefetch(table, _row(examples.outputs, o + k) + j)
 
 
 @step
@@ -179,7 +179,7 @@ def _average(table: np.ndarray, inputs: np.ndarray, start: int, stop: int, means
     for j in range(0, table.shape[1], LANES):
         sums = splat(f32(0))
         for i in range(start, stop):
-            sums = sums + load(table, _row(table, inputs, i) + j)
+            sums = sums + load(table, _row(inputs, i) + j)
         store(means, mean + j, sums * share)
 
 
@@ -189,7 +189,7 @@ def _score(
 ) -> int:
     """Append the scores of one vector against the outputs of example e. Each store's spare lanes are overwritten."""
     for o in range(examples.output_starts[u64(e)], examples.output_starts[u64(e + 1)], TILE):
-        tile, sums = _tile(table, examples.outputs, o), _zero_tile()
+        tile, sums = _tile(examples.outputs, o), _zero_tile()
         for j in range(0, table.shape[1], LANES):
             sums = _add_products(sums, load(source, row + j), _load_tile(table, tile, j))
         store(scratch.scores, at, six_totals(sums[0], sums[1], sums[2], sums[3], sums[4], sums[5]))
@@ -211,16 +211,16 @@ def _update_tile(
     ahead: int,
 ) -> None:
     """Move six outputs and all the inputs. The errors of input i start at `at + (i - start) * stride`."""
-    tile = _tile(table, examples.outputs, o)
+    tile = _tile(examples.outputs, o)
     for j in range(0, table.shape[1], LANES):
         _prefetch_tile(table, examples, o + ahead, j)
         changes = _zero_tile()
         for i in range(start, stop):
-            x = load(table, _row(table, examples.inputs, i) + j)
+            x = load(table, _row(examples.inputs, i) + j)
             changes = _add_products(changes, x, _splat_tile(errors, at + (i - start) * stride))
         before = _add_to_tile(table, tile, j, changes)
         for i in range(start, stop):
-            place, weights = _row(table, examples.inputs, i) + j, _splat_tile(errors, at + (i - start) * stride)
+            place, weights = _row(examples.inputs, i) + j, _splat_tile(errors, at + (i - start) * stride)
             store(table, place, _add_weighted(load(table, place), weights, before))
 
 
@@ -229,16 +229,20 @@ def _update_from_mean(
     table: np.ndarray, examples: Examples, e: int, scratch: Scratch, mean: int, at: int, ahead: int
 ) -> None:
     """As in Mikolov's code, each input takes the mean's whole step and not its share of it."""
-    begin, end = examples.output_starts[u64(e)], examples.output_starts[u64(e + 1)]
-    for j in range(0, table.shape[1], LANES):
-        x, change = load(scratch.means, mean + j), splat(f32(0))
-        for o in range(begin, end, TILE):
+    width, change = table.shape[1], scratch.change
+    for j in range(0, width, LANES):
+        store(change, j, splat(f32(0)))
+    for o in range(examples.output_starts[u64(e)], examples.output_starts[u64(e + 1)], TILE):
+        tile, errors = _tile(examples.outputs, o), _splat_tile(scratch.scores, at)
+        for j in range(0, width, LANES):
             _prefetch_tile(table, examples, o + ahead, j)
-            errors = _splat_tile(scratch.scores, at + o - begin)
-            before = _add_to_tile(table, _tile(table, examples.outputs, o), j, _add_products(_zero_tile(), x, errors))
-            change = _add_weighted(change, errors, before)
+            changes = _add_products(_zero_tile(), load(scratch.means, mean + j), errors)
+            store(change, j, _add_weighted(load(change, j), errors, _add_to_tile(table, tile, j, changes)))
+        at += TILE
+    for j in range(0, width, LANES):
+        x = load(change, j)
         for i in range(examples.input_starts[u64(e)], examples.input_starts[u64(e + 1)]):
-            _add_to(table, _row(table, examples.inputs, i) + j, change)
+            _add_to(table, _row(examples.inputs, i) + j, x)
 
 
 @step

@@ -1,7 +1,6 @@
 """From a stretch of text to word2vec's examples: subsampling, windows, and each loss's outputs.
 
-`slots` gives the place of a model's row in a shard's copy. The first half of the model's rows are the words' vectors,
-and the second half the outputs'.
+`slots` gives where each of the model's rows starts in a shard's flat table of copies.
 """
 
 from typing import NamedTuple

@@ -130,7 +130,7 @@ class Word2Vec(VectorModel):
         kept = kept_shares(counts, self.sample_)
         loss = self._loss_for(counts, kept)
         text = Text(tokens, offsets, (kept * (2**32 - 1)).astype(np.uint32))
-        inputs, outputs = np.split(self._train(text, loss, engine), 2)
+        inputs, outputs = np.split(self._train(text, counts, loss, engine), 2)
 
         loss.to_context_vectors(outputs)
         self.vectors_, self.context_vectors_ = (
@@ -150,7 +150,7 @@ class Word2Vec(VectorModel):
             )
         return FullSoftmax(len(counts))
 
-    def _train(self, text: Text, loss: Loss, engine: Engine) -> np.ndarray:
+    def _train(self, text: Text, counts: np.ndarray, loss: Loss, engine: Engine) -> np.ndarray:
         """Run the epochs, set `trace_` and return the model's rows."""
         settings = Settings(
             dim=int(self.dim),
@@ -162,7 +162,7 @@ class Word2Vec(VectorModel):
             n_shards=self.n_shards_,
             seed=self.seed_,
         )
-        training, trace = Training(text, loss, settings, engine), Trace("loss")
+        training, trace = Training(text, counts, loss, settings, engine), Trace("loss")
         for epoch in engine.passes(settings.epochs, "word2vec"):
             total, n_predictions = training.run_epoch(epoch)
             if not np.isfinite(total):

@@ -19,8 +19,10 @@ from firth.kernels.word2vec_examples import Paths, join_lightest, list_negatives
 Outputs = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 _NOISE_EXPONENT = 0.75
-_USES_OF_A_DRAW, _FEWEST_DRAWS = 8, 4096
+_USES_OF_A_DRAW, _FEWEST_DRAWS = 8, 2048
 _MOST_PAIRS = 192
+# The sigmoid's slope at one node, against its summed slopes at a word and its negatives.
+_WEIGHT_OF_A_TURN = 1 / 3
 _COLUMNS_A_BLOCK = 64
 
 
@@ -40,6 +42,10 @@ class Loss(ABC):
     @abstractmethod
     def outputs(self, targets: np.ndarray, drawn: np.ndarray, slots: np.ndarray, spare: int, key: np.uint64) -> Outputs:
         """The outputs for each target as `slots` numbers them, padded with the row `spare`."""
+
+    def output_weights(self, shares: np.ndarray) -> np.ndarray:
+        """How much an average prediction weighs on each output row, if the words are predicted in these shares."""
+        return shares
 
     def to_context_vectors(self, rows: np.ndarray) -> None:  # noqa: B027
         """Turn the output rows, in place, into a vector for each word. For most losses they are that already."""
@@ -74,6 +80,10 @@ class NegativeSampling(Loss):
         list_negatives(slots[targets], slots[drawn], self._n_negatives, key, *by_example)
         return starts, outputs, signs
 
+    def output_weights(self, shares: np.ndarray) -> np.ndarray:
+        noise = np.diff(self._bounds, prepend=0, append=1)
+        return (shares + self._n_negatives * noise) / (1 + self._n_negatives)
+
 
 class HierarchicalSoftmax(Loss):
     """Take the right turn at each node on the way to the word, in a Huffman tree of the vocabulary."""
@@ -92,6 +102,10 @@ class HierarchicalSoftmax(Loss):
         blank = _blank(np.concatenate([[0], np.cumsum(self._lengths[targets])]), spare)
         list_paths(targets, self._paths, slots, *blank)
         return blank
+
+    def output_weights(self, shares: np.ndarray) -> np.ndarray:
+        starts, nodes, _ = self._paths
+        return _WEIGHT_OF_A_TURN * np.bincount(nodes, np.repeat(shares, np.diff(starts)), len(shares))
 
     def to_context_vectors(self, rows: np.ndarray) -> None:
         """Rows belong to nodes here. Half their signed sum along a path is the slope of log p(word | input) at zero."""
@@ -152,4 +166,4 @@ def _round_up(n: Any, multiple: int) -> Any:
 
 def _blank(starts: np.ndarray, spare: int) -> Outputs:
     size = starts[-1] + LANES
-    return starts, np.full(size, spare, np.uint32), np.zeros(size, np.float32)
+    return starts, np.full(size, spare, np.intp), np.zeros(size, np.float32)

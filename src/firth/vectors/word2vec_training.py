@@ -11,19 +11,19 @@ from typing import NamedTuple
 import numpy as np
 
 from firth.engine import Engine, random_key
-from firth.kernels.row_copies import copy_rows, merge_rows
+from firth.kernels.row_copies import Damping, copy_rows, merge_rows
 from firth.kernels.simd import LANES, aligned_zeros, padded
 from firth.kernels.word2vec import Examples, Scratch, descend
 from firth.kernels.word2vec_examples import Text, list_inputs, subsample
 from firth.vectors.word2vec_losses import Loss
+from firth.vectors.word2vec_stiffness import Stiffness
 
 # Longer rounds copy less for each token, but leave the shards longer unaware of each other.
-_STRETCH, _ROUND, _FEWEST_ROUNDS, _SHORTEST_STRETCH = 32_768, 262_144, 32, 256
+_STRETCH, _ROUND, _FEWEST_ROUNDS, _SHORTEST_STRETCH = 32_768, 131_072, 64, 32
 # The multiplications in a stretch's scores: about a tenth of a second, so that Ctrl-C is answered.
 _MOST_WORK = 1e9
 _LAST_RATE = 1e-3
-_BOOST = 1.5
-_INIT = 1.0
+_INIT = 0.5
 _ROWS_A_BLOCK = 4096
 
 
@@ -54,12 +54,13 @@ class Stretch(NamedTuple):
 class Training:
     """The state of a fit. `model` has a row for each word, and then one for each output."""
 
-    def __init__(self, text: Text, loss: Loss, settings: Settings, engine: Engine) -> None:
+    def __init__(self, text: Text, counts: np.ndarray, loss: Loss, settings: Settings, engine: Engine) -> None:
         self._text, self._loss, self._settings, self._engine = text, loss, settings, engine
-        self._n_words = len(text.keep)
+        self._counts, self._n_words = counts, len(counts)
         self.model = aligned_zeros((2 * self._n_words, padded(settings.dim)))
         self._copies = self.model[:0]
         self._cuts = self._cut_text()
+        self._stiffness = Stiffness(self._updates_a_round(), settings.dim, padded(settings.dim), self._key("axes"))
         engine.map(self._start_words, range(0, self._n_words, _ROWS_A_BLOCK))
 
     def run_epoch(self, epoch: int) -> tuple[float, int]:
@@ -89,12 +90,22 @@ class Training:
         n_stretches = -(-n_tokens // (length * settings.n_shards)) * settings.n_shards
         return [number * n_tokens // n_stretches for number in range(n_stretches + 1)]
 
+    def _updates_a_round(self) -> np.ndarray:
+        settings, lengths = self._settings, np.diff(self._text.offsets).astype(np.float64)
+        kept = self._counts * (self._text.keep + 1.0) / 2**32
+        n_windows = kept.sum() * settings.n_shards / (len(self._cuts) - 1)
+        kept_around = (lengths**2).sum() / lengths.sum() * kept.sum() / self._counts.sum()
+        n_inputs = min(settings.window + 1, kept_around)
+        shares = kept / kept.sum()
+        weights = self._loss.output_weights(shares)
+        as_input, as_output = shares * n_inputs * weights.sum(), weights * (1 if settings.cbow else n_inputs)
+        return n_windows * np.concatenate([as_input, as_output])
+
     def _start_words(self, first: int) -> None:
         dim = self._settings.dim
         block = self.model[first : min(first + _ROWS_A_BLOCK, self._n_words), :dim]
-        block[:] = (
-            (np.random.default_rng(self._key("start", first)).random(block.shape, np.float32) * 2 - 1) * _INIT / dim
-        )
+        draws = np.random.default_rng(self._key("start", first)).random(block.shape, np.float32)
+        block[:] = (2 * draws - 1) * (_INIT / dim**0.5)
 
     def _run_round(self, places: list[tuple[int, int]], rates: tuple[float, float]) -> list[tuple[float, int]]:
         stretches = self._engine.map(self._read, places)
@@ -104,7 +115,7 @@ class Training:
             self._copies = aligned_zeros((bounds[-1] * 9 // 8, self.model.shape[1]))
         copies = [self._copies[start:stop] for start, stop in pairwise(bounds)]
         results = self._engine.map(lambda s: self._learn(stretches[s], copies[s], rates), range(len(places)))
-        self._merge(stretches, bounds[:-1])
+        self._merge(stretches, bounds[:-1], self._stiffness.damping(self.model, rates[0]))
         return results
 
     def _read(self, place: tuple[int, int]) -> Stretch:
@@ -118,14 +129,15 @@ class Training:
         return Stretch(place, words[:end], docs[:end], first, last, drawn, np.flatnonzero(used))
 
     def _learn(self, stretch: Stretch, copies: np.ndarray, rates: tuple[float, float]) -> tuple[float, int]:
-        settings, slots = self._settings, np.empty(len(self.model), np.uint32)
+        settings, slots = self._settings, np.empty(len(self.model), np.intp)
         copy_rows(self.model, stretch.rows, copies, slots)
         copies[-1] = 0
         examples = self._examples(stretch, slots)
         n_examples = len(examples.input_starts) - 1
         batch_size = max(1, min(settings.batch_size, n_examples))
         n_scores = batch_size * self._loss.n_outputs * (1 if settings.cbow else self._loss.most_inputs) + LANES
-        scratch = Scratch(*aligned_zeros((2, padded(n_scores))), aligned_zeros((batch_size, copies.shape[1])))
+        (scores, signs), rows = aligned_zeros((2, padded(n_scores))), aligned_zeros((batch_size + 1, copies.shape[1]))
+        scratch = Scratch(scores, signs, means=rows[1:], change=rows[0])
         loss = descend(copies, examples, scratch, settings.cbow, self._loss.is_softmax, rates)
         return loss, n_examples if settings.cbow else int(examples.input_starts[-1])
 
@@ -135,17 +147,18 @@ class Training:
         most_inputs = 2 * window if self._settings.cbow else self._loss.most_inputs
         room = (last - first) * -(-2 * window // most_inputs)
         targets, starts = np.empty((2, room + 1), np.intp)
-        inputs = np.empty((last - first) * 2 * window + 1, np.uint32)
+        inputs = np.empty((last - first) * 2 * window + 1, np.intp)
         key = self._key("reach", *place)
         n = list_inputs(words, docs, first, last, window, most_inputs, slots, key, (targets, starts, inputs))
-        outputs = self._loss.outputs(targets[:n], drawn, slots[self._n_words :], len(rows), self._key("draw", *place))
+        spare = len(rows) * self.model.shape[1]
+        outputs = self._loss.outputs(targets[:n], drawn, slots[self._n_words :], spare, self._key("draw", *place))
         return Examples(starts[: n + 1], inputs, *outputs)
 
-    def _merge(self, stretches: list[Stretch], starts: np.ndarray) -> None:
+    def _merge(self, stretches: list[Stretch], starts: np.ndarray, damping: Damping) -> None:
         """Rows are merged one by one, so how they are dealt out to the threads changes nothing."""
         n_rows, n_parts = len(self.model), 2 * self._engine.n_threads
         rows = np.concatenate([part for stretch in stretches for part in (stretch.rows, [n_rows])])
         typical = stretches[0].rows
         edges = [0, *typical[:: len(typical) // n_parts + 1][1:], n_rows]
         cuts = np.column_stack([np.searchsorted(stretch.rows, edges) for stretch in stretches]) + starts
-        self._engine.map(lambda part: merge_rows(self.model, rows, self._copies, *part, _BOOST), pairwise(cuts))
+        self._engine.map(lambda part: merge_rows(self.model, rows, self._copies, *part, damping), pairwise(cuts))
