@@ -103,3 +103,9 @@ def test_a_document_too_varied_to_pair_up_is_refused():
 def test_bad_options(options, message):
     with pytest.raises(firth.FirthError, match=message):
         count_contexts(["the cat"], **options)
+
+
+def test_one_line_of_millions_of_tokens_is_counted_to_its_end():
+    matrix, words, _ = count_contexts(["a b " * 1_000_000 + "y z " * 5], window=1)
+    assert words == ["a", "b", "y", "z"]
+    assert (matrix[0, 1], matrix[1, 2], matrix[2, 3]) == (1_999_999, 1, 9)

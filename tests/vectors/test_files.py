@@ -100,6 +100,7 @@ def test_odd_words_warn(read, content, message, words):
         (TEXT.replace(b"3.0", b"3,0"), "line 3: '3,0' .* decimal point"),
         (TEXT.replace(b" 0.0", b" x"), "line 3: 'x' stands where"),
         (TEXT.replace(b" 0.0", b" \xff"), "line 3: .* stands where"),
+        (b"a 1 2 3\nb 1  3\nc 1 2 3\n", "line 2: '' stands where"),
         (TEXT.replace(b"3.0", b"nan"), "line 3: a value is NaN"),
         (TEXT.replace(b"3.0", b"1e99"), "line 3: a value is NaN, infinite"),
         (binary().replace(struct.pack("<f", 8), struct.pack("<f", np.nan)), "entry 3: a value is NaN"),
@@ -141,7 +142,7 @@ def test_what_is_written(form, name, content, tmp_path):
     assert (tmp_path / name).read_bytes() == gzip.decompress((tmp_path / f"{name}.gz").read_bytes()) == content
 
 
-@pytest.mark.parametrize("dim", [1, 2, 7])
+@pytest.mark.parametrize("dim", [1, 2, 90])
 @pytest.mark.parametrize("format", ["binary", "text", "glove"])
 def test_every_bit_comes_back_across_chunks(format, dim, tmp_path, monkeypatch):
     for module, name in ((entries, "CHUNK_BYTES"), (reading, "CHUNK_BYTES"), (writing, "_CELLS_IN_A_BLOCK")):

@@ -64,6 +64,7 @@ def test_word_pairs(saved, form):
         'cat;dog;7,5;\n"sun";"cup";"1";\n',
         "cat  dog 7,5\n\nsun cup 1\n",
         "word1\tword2\tPOS\tscore\tsd\ncat\tdog\tN\t7.5\t0.2\nsun\tcup\tN\t1\t0.1\n",
+        "score,one,other\n7.5,cat,dog\n1,sun,cup\n",
         ",one,other,score\n0,cat,dog,7.5\n1,sun,cup,1.0\n",
     ],
 )
@@ -91,6 +92,7 @@ def test_analogies_as_people_save_them(saved, text):
         (word_pairs, "w1,w2,1\nw1,w3,7,5\nw1,w4,2\n", "line 2: a pair is"),
         (word_pairs, "w1 w2 1\nw1 yak 2\n", "1 of the 2 pairs"),
         (word_pairs, "w1 w2 1\nw1 w3 1\n", "no correlation"),
+        (word_pairs, "1,w1,w2\n2,w1,w3\n", "has no score"),
         (word_pairs, "w1 w2 w3 w4\n", "no table of word pairs"),
         (word_pairs, "w1 w2 1\ncafé w3 2\n", "line 2: this is not UTF-8"),
     ],

@@ -11,25 +11,27 @@ from firth.cli.inputs import say_summary
 from firth.cli.report import save_report
 from firth.cli.terminal import say
 from firth.cli.topics import show_topics
+from firth.cli.vectors import save_vectors, train_vectors
 from firth.errors import import_extra
 
 if TYPE_CHECKING:
     import polars as pl
 
-_MODEL, _REPORT = "firth-demo.firth", "firth-demo.html"
+_MODEL, _REPORT, _VECTORS = "firth-demo.firth", "firth-demo.html", "firth-demo-vectors.firth"
 
 
 def demo(
     folder: Annotated[
-        Path, typer.Option("-o", "--output", metavar="FOLDER", help="Where to write the model and the report.")
+        Path, typer.Option("-o", "--output", metavar="FOLDER", help="Where to write the models and the report.")
     ] = Path(),
 ) -> None:
     """See firth at work on the State of the Union addresses."""
-    for name in (_MODEL, _REPORT):
+    for name in (_MODEL, _REPORT, _VECTORS):
         check_output(str(folder / name), [Path(name).suffix], [])
     addresses = _addresses()
     say(f"{len(addresses):,} State of the Union addresses, from the American Presidency Project (Peters and Woolley).")
     _find_topics(addresses, folder)
+    _learn_vectors(addresses, folder)
     say("Next, try your own texts: firth fit texts.csv -k 20 -o model.firth")
 
 
@@ -51,3 +53,14 @@ def _find_topics(addresses: "pl.DataFrame", folder: Path) -> None:
     save(model, str(folder / _MODEL))
     show_topics(model, n_words=7, relevance=0.6)
     save_report(model, str(folder / _REPORT), title="State of the Union")
+
+
+def _learn_vectors(addresses: "pl.DataFrame", folder: Path) -> None:
+    from firth import Word2Vec
+    from firth.vectors.preparation import vector_corpus
+
+    say("Learning word vectors from the same addresses.")
+    vectors = train_vectors(Word2Vec(verbose=True), vector_corpus(addresses["text"]))
+    save_vectors(vectors, str(folder / _VECTORS))
+    for word in filter(vectors.__contains__, ["war", "freedom", "dollars", "france"]):
+        say(f"Nearest to {word}: {', '.join(near for near, _ in vectors.similar(word, 6))}")

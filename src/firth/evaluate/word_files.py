@@ -3,6 +3,7 @@
 import os
 import re
 from collections import Counter
+from itertools import pairwise
 
 from firth.errors import InputError
 from firth.vectors.word_lists import cells, read_lines
@@ -36,7 +37,7 @@ def read_analogies(path: str | os.PathLike[str]) -> tuple[list[str], list[list[s
 
 
 def read_pairs(path: str | os.PathLike[str]) -> tuple[list[list[str]], list[float]]:
-    """The first two columns of words, and the first column of numbers after them. There may be a row of headings."""
+    """The first two columns of words, and the nearest numbers after them, or else before. Headings are skipped."""
     rows = _rows(path)
     columns = _pair_columns(rows)
     if columns is None:
@@ -49,7 +50,7 @@ def read_pairs(path: str | os.PathLike[str]) -> tuple[list[list[str]], list[floa
     width = Counter(len(fields) for _, fields in rows).most_common(1)[0][0]
     for number, fields in rows:
         if (
-            len(fields) <= score
+            len(fields) <= max(columns)
             or any(fields[width:])
             or not (fields[one] and fields[other] and _is_number(fields[score]))
         ):
@@ -58,12 +59,16 @@ def read_pairs(path: str | os.PathLike[str]) -> tuple[list[list[str]], list[floa
                 "Mend the line, or start it with # to leave it out."
             )
     pairs = [[fields[one], fields[other]] for _, fields in rows]
-    return pairs, [float(fields[score].replace(",", ".")) for _, fields in rows]
+    scores = [float(fields[score].replace(",", ".")) for _, fields in rows]
+    if score < one and all(later - earlier == 1 for earlier, later in pairwise(scores)):
+        raise InputError(f"{path} numbers its pairs, but has no score after them.")
+    return pairs, scores
 
 
 def holds_pairs(path: str | os.PathLike[str]) -> bool:
     """Whether a file is of word pairs, and so not of analogies."""
-    return _pair_columns(_rows(path)) is not None
+    rows = _rows(path)
+    return _pair_columns(rows) is not None or all(sum(map(bool, fields)) != 4 for _, fields in rows)
 
 
 def _rows(path: str | os.PathLike[str]) -> list[Row]:
@@ -90,9 +95,11 @@ def _pair_columns(rows: list[Row]) -> tuple[int, int, int] | None:
 
 
 def _layout(fields: list[str]) -> tuple[int, int, int] | None:
-    words = [place for place, field in enumerate(fields) if field and not _is_number(field)]
-    scores = [place for place, field in enumerate(fields) if len(words) > 1 and place > words[1] and _is_number(field)]
-    return (words[0], words[1], scores[0]) if scores else None
+    numbers = [place for place, field in enumerate(fields) if _is_number(field)]
+    words = [place for place, field in enumerate(fields) if field and place not in numbers]
+    if len(words) < 2 or not numbers:
+        return None
+    return words[0], words[1], next((place for place in numbers if place > words[1]), numbers[-1])
 
 
 def _is_heading(fields: list[str], score: int) -> bool:

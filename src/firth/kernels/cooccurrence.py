@@ -1,4 +1,4 @@
-"""Counting the words near each word. A row is summed alone, in the order of the text, so any sharding gives its bits."""
+"""Counting the words near each word. A row is summed alone, in the order of the text, so shards change no bit."""
 
 from typing import NamedTuple
 

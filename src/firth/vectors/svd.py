@@ -44,7 +44,7 @@ def product(matrix: scipy.sparse.csr_matrix, dense: np.ndarray, engine: Engine) 
 def truncated_svd(matrix: Any, rank: int, seed: int, engine: Engine) -> Factors:
     """The best approximation of a rank up to the matrix's shorter side. Each left vector's largest entry is positive.
 
-    It works from the eigenvectors of A A', in float32, so singular values below a thousandth of the first count as zero.
+    It works from the eigenvectors of A A', in float32, so values below a thousandth of the first count as zero.
     """
     wide = scipy.sparse.csr_matrix(matrix, dtype=np.float32)
     tall = wide.T.tocsr()
@@ -75,7 +75,7 @@ def _largest_eigenpairs(symmetric: np.ndarray, n: int) -> tuple[np.ndarray, np.n
 
 
 class _Lanczos:
-    """Block Lanczos on A A', reorthogonalised in full. A block is as wide as a cache line, so the products stay in cache.
+    """Block Lanczos on A A', reorthogonalised in full. A block is one cache line wide, to keep the products in cache.
 
     The rows of `basis` are orthonormal, and `projected` is basis A A' basis', which is block tridiagonal.
     """

@@ -139,12 +139,12 @@ class WordVectors:
         whole(1, 10_000_000).check("n_permutations", n_permutations)
         whole(0).check("random_state", random_state)
         lists = {name: word_list(words, name) for name, words in zip("xyab", (x, y, a, b), strict=True)}
-        xs, ys, towards, away = (self._known_rows(words, name) for name, words in lists.items())
-        if shared := sorted({*xs} & {*ys} | {*towards} & {*away}):
+        xs, ys, a_rows, b_rows = (self._known_rows(words, name) for name, words in lists.items())
+        if shared := sorted({*xs} & {*ys} | {*a_rows} & {*b_rows}):
             raise InputError(f"The lists that are compared must differ, but both have {self.words[shared[0]]!r}.")
         if missing := [word for words in lists.values() for word in words if word not in self]:
             warnings.warn(f"Left out for want of a vector: {some_of(missing)}.", FirthWarning, stacklevel=2)
-        targets, towards, away = (dense(self._cosines.unit_rows(rows)) for rows in (xs + ys, towards, away))
+        targets, towards, away = (dense(self._cosines.unit_rows(rows)) for rows in (xs + ys, a_rows, b_rows))
         leanings = np.einsum("wd,d->w", targets, towards.mean(0, np.float64) - away.mean(0, np.float64))
         p_value, exact = permutation_test(leanings, len(xs), n_permutations, random_state)
         return Association(effect_size(leanings, len(xs)), p_value, exact, missing)

@@ -1,0 +1,163 @@
+"""firth embed, similar and analogy"""
+
+import pkgutil
+import time
+import zipfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from firth import catalog
+from firth.cli import interrupts
+from firth.cli.files import check_output
+from firth.cli.groups import with_option_groups
+from firth.cli.inputs import Inputs, Preparing, Reading, say_summary
+from firth.cli.model_options import Running, build_model
+from firth.cli.terminal import say, show, show_json
+from firth.cli.topics import AsJson
+from firth.errors import FormatError, NotFoundError, OutputError
+
+if TYPE_CHECKING:
+    from firth.text import Corpus
+    from firth.vectors.base import VectorModel
+    from firth.vectors.word_vectors import Ranking, WordVectors
+
+_ARCHITECTURES = ("skipgram", "cbow")
+_MODELS = [*_ARCHITECTURES, *catalog.VECTOR_MODELS]
+# Lengths of documents that spoil topics do vectors no harm.
+_TOPIC_WARNINGS = ("One huge document", "The texts are very short")
+
+VectorFile = Annotated[
+    str, typer.Argument(metavar="VECTORS", help="A .firth file from firth embed, or a word2vec, GloVe or .vec file.")
+]
+Method = Annotated[str, typer.Option(metavar="add|mul", help="Answer analogies by 3CosAdd or 3CosMul.")]
+_Count = Annotated[int, typer.Option("-n", "--words", metavar="N", min=0, help="How many words to print.")]
+_Limit = Annotated[int | None, typer.Option(metavar="N", min=1, help="Use only the first N words of the file.")]
+
+
+@with_option_groups
+def embed(
+    context: typer.Context,
+    inputs: Inputs,
+    *,
+    output: Annotated[
+        str,
+        typer.Option(
+            "-o", "--output", metavar="FILE", help="A .firth file; for other tools .bin, .txt, .vec or .glove."
+        ),
+    ],
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="skipgram (the default), cbow, ppmi or svd.")
+    ] = None,
+    running: Running,
+    reading: Reading,
+    preparing: Preparing,
+) -> None:
+    """Learn word vectors from documents, and save them. Stop words are kept unless you give --stop-words auto.
+
+    skipgram and cbow also take --dim, --window, --loss, --negative, --sample, --learning-rate, --epochs, --batch-size
+    and --n-shards.
+
+    ppmi also takes --window, --weighting, --contexts, --smoothing and --shift; svd takes those, --dim and --exponent.
+    """
+    name = (model or "word2vec").lower()
+    settings = running.settings() | ({"architecture": name} if name in _ARCHITECTURES else {})
+    estimator, inputs = build_model(context, _model_class(name), inputs, settings)
+    _check_output(output, inputs)
+    save_vectors(train_vectors(estimator, _read_corpus(inputs, reading, preparing)), output)
+
+
+def similar(
+    path: VectorFile,
+    word: Annotated[str, typer.Argument(metavar="WORD")],
+    n: _Count = 10,
+    limit: _Limit = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print the words nearest to a word, with their cosines."""
+    _show_ranking(load_vectors(path, limit).similar(word.strip(), n), "cosine", as_json)
+
+
+def analogy(
+    path: VectorFile,
+    words: Annotated[tuple[str, str, str], typer.Argument(metavar="A B C", help="Such as: man king woman")],
+    n: _Count = 10,
+    method: Method = "add",
+    limit: _Limit = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print the best answers to: A is to B as C is to what?"""
+    a, b, c = (word.strip() for word in words)
+    _show_ranking(load_vectors(path, limit).analogy(a, b, c, n, method=method), "score", as_json)
+
+
+def _model_class(name: str) -> Any:
+    if name not in _MODELS:
+        raise NotFoundError(f"There is no model of word vectors called '{name}'. Choose from: {', '.join(_MODELS)}.")
+    return pkgutil.resolve_name(catalog.VECTOR_MODELS["word2vec" if name in _ARCHITECTURES else name])
+
+
+def train_vectors(model: "VectorModel", corpus: "Corpus") -> "WordVectors":
+    start = time.monotonic()
+    vectors = model.fit(corpus).vectors_
+    seconds = time.monotonic() - start
+    say(f"Learnt {len(vectors):,} vectors of {vectors.dim:,} dimensions in {seconds:.1f} s, with seed {model.seed_}.")
+    return vectors
+
+
+def save_vectors(vectors: "WordVectors", path: str) -> None:
+    with interrupts.writing:
+        (vectors.save if path.lower().endswith(".firth") else vectors.write)(path)
+    say(f"Saved the vectors to {path}.")
+
+
+def open_any(path: str, limit: int | None = None) -> Any:
+    """What a file holds: a topic model, or WordVectors (a vector model's own). `limit` spares reading the rest."""
+    from firth.vectors.word_vectors import WordVectors
+
+    if not path.lower().endswith(".firth") and not _is_renamed_archive(path):
+        return WordVectors.read(path, limit=limit)
+    held = catalog.load(path)
+    return held.vectors_ if held.kind in catalog.VECTOR_MODELS else held
+
+
+def load_vectors(path: str, limit: int | None = None) -> "WordVectors":
+    held = open_any(path, limit)
+    if held.kind in catalog.TOPIC_MODELS:
+        raise FormatError(f"{path} holds topics, not word vectors. Make vectors with firth embed.")
+    return held if limit is None else held._first(limit)
+
+
+def _is_renamed_archive(path: str) -> bool:
+    return Path(path).is_file() and zipfile.is_zipfile(path) and (zipfile.Path(path) / "firth.json").exists()
+
+
+def _check_output(path: str, inputs: list[str]) -> None:
+    from firth.text.readers.files import extension
+    from firth.vectors.writing import FORMATS
+
+    check_output(path, [".firth", *FORMATS, ".gz"], inputs)
+    if not path.lower().endswith(".firth") and extension(Path(path)) not in FORMATS:
+        raise OutputError(f"Cannot write {path}: before .gz, the name must have {' or '.join(FORMATS)}.")
+
+
+def _read_corpus(inputs: list[str], reading: Reading, preparing: Preparing) -> "Corpus":
+    from firth.text import read
+    from firth.vectors.preparation import DEFAULTS, without_rare_words
+
+    options = preparing.options()
+    corpus = read(inputs, **DEFAULTS | reading.options() | options)
+    if not options.keys() & {"min_count", "min_df", "max_words"}:
+        corpus = without_rare_words(corpus)
+    say_summary(corpus._telling(warnings=[w for w in corpus.summary.warnings if not w.startswith(_TOPIC_WARNINGS)]))
+    return corpus
+
+
+def _show_ranking(ranking: "Ranking", measure: str, as_json: bool) -> None:
+    if as_json:
+        show_json([{"word": word, measure: score} for word, score in ranking])
+        return
+    show(f"{measure:>6}  word")
+    for word, score in ranking:
+        show(f"{score:>6.3f}  {word}")
