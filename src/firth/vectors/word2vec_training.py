@@ -18,12 +18,15 @@ from firth.kernels.word2vec_examples import Text, list_inputs, subsample
 from firth.vectors.word2vec_losses import Loss
 from firth.vectors.word2vec_stiffness import Stiffness
 
-# Longer rounds copy less for each token, but leave the shards longer unaware of each other.
-_STRETCH, _ROUND, _FEWEST_ROUNDS, _SHORTEST_STRETCH = 32_768, 131_072, 64, 32
-# The multiplications in a stretch's scores: about a tenth of a second, so that Ctrl-C is answered.
-_MOST_WORK = 1e9
+# In tokens. Longer rounds copy less for each token, but leave the shards longer unaware of each other.
+_STRETCH, _ROUND, _SHORTEST_ROUND, _FEWEST_ROUNDS = 32_768, 131_072, 512, 64
+# Counted in the multiplications of the scores. It keeps a stretch to a fraction of a second, for Ctrl-C.
+_MOST_WORK, _WORK_A_PAIR = 1e9, 100
+# At first the stretches take turns. Side by side, each shard would settle on its own direction for the vectors' mean.
+_ROUNDS_ALONE = 2
 _LAST_RATE = 1e-3
-_INIT = 0.5
+# Larger than the usual 1 / dim, with which much of a first epoch goes on growing from nothing.
+_START_SCALE = 0.5
 _ROWS_A_BLOCK = 4096
 
 
@@ -67,8 +70,10 @@ class Training:
         """Train on every stretch once; return the summed loss and the number of predictions. Epochs count from 1."""
         settings = self._settings
         order = np.random.default_rng(self._key("order", epoch)).permutation(len(self._cuts) - 1)
-        rounds = order.reshape(-1, settings.n_shards).tolist()
-        done = np.linspace(epoch - 1, epoch, len(rounds) + 1) / settings.epochs
+        n_alone = min(len(order), _ROUNDS_ALONE * settings.n_shards) if epoch == 1 else 0
+        bounds = np.r_[:n_alone, n_alone : len(order) + 1 : settings.n_shards]
+        rounds = [order[start:stop].tolist() for start, stop in pairwise(bounds)]
+        done = (epoch - 1 + bounds / len(order)) / settings.epochs
         rates = pairwise((settings.learning_rate * (1 - done * (1 - _LAST_RATE))).tolist())
         loss, n_predictions = 0.0, 0
         for numbers, rate in zip(rounds, rates, strict=True):
@@ -85,8 +90,9 @@ class Training:
         settings, n_tokens = self._settings, len(self._text.tokens)
         n_inputs = settings.window + 1
         n_pairs = n_inputs + self._loss.n_outputs if settings.cbow else n_inputs * self._loss.n_outputs
-        length = min(_STRETCH, min(_ROUND, n_tokens // _FEWEST_ROUNDS) // settings.n_shards)
-        length = min(max(length, _SHORTEST_STRETCH), max(1, int(_MOST_WORK / n_pairs / (settings.dim + 100))))
+        affordable = max(1, int(_MOST_WORK / n_pairs / (settings.dim + _WORK_A_PAIR)))
+        round_length = min(_ROUND, max(_SHORTEST_ROUND, n_tokens // _FEWEST_ROUNDS))
+        length = min(_STRETCH, round_length // settings.n_shards, affordable)
         n_stretches = -(-n_tokens // (length * settings.n_shards)) * settings.n_shards
         return [number * n_tokens // n_stretches for number in range(n_stretches + 1)]
 
@@ -105,7 +111,7 @@ class Training:
         dim = self._settings.dim
         block = self.model[first : min(first + _ROWS_A_BLOCK, self._n_words), :dim]
         draws = np.random.default_rng(self._key("start", first)).random(block.shape, np.float32)
-        block[:] = (2 * draws - 1) * (_INIT / dim**0.5)
+        block[:] = (2 * draws - 1) * (_START_SCALE / dim**0.5)
 
     def _run_round(self, places: list[tuple[int, int]], rates: tuple[float, float]) -> list[tuple[float, int]]:
         stretches = self._engine.map(self._read, places)
