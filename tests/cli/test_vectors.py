@@ -1,4 +1,5 @@
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -25,14 +26,16 @@ def royals(folder):
 @pytest.mark.parametrize(
     "model",
     [
-        ["--dim", 2, "--epochs", 60],
-        ["--model", "CBOW", "--dim", 2, "--epochs", 60],
+        [],
+        ["--model", "CBOW"],
         ["--model", "ppmi"],
         ["--model", "svd", "--dim", 2],
     ],
 )
 def test_embed_then_similar(cli, embed, model):
-    # The texts repeat their words in a fixed order, which more dimensions would learn in place of the two subjects.
+    draw = random.Random(0).choices
+    texts = [" ".join(draw(words, k=12)) for words in [["river", *sorted(RIVER)], ["bank", "loan", "debt"]] * 150]
+    Path("texts.csv").write_text("\n".join(["body", *texts]))
     assert embed(*model)[:2] == (0, "")
     found = json.loads(cli("similar", "v.firth", "River", "-n", 7, "--json").out)
     assert {row["word"] for row in found} == RIVER

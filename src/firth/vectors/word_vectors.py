@@ -187,7 +187,7 @@ class WordVectors:
             return row
         close = difflib.get_close_matches(word.lower(), self.words[:_SUGGESTIBLE], n=3, cutoff=0.7)
         suggestion = f" Did you mean {' or '.join(map(repr, close))}?" if close else ""
-        raise NotFoundError(f"There is no vector for {word!r}.{suggestion}")
+        raise NotFoundError(f"There is no vector for {word[:60]!r}.{suggestion}")
 
     def _known_rows(self, words: list[str], option: str) -> list[int]:
         rows = [row for row in dict.fromkeys(map(self._find, words)) if row is not None]
