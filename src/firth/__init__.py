@@ -6,7 +6,7 @@ Names are imported when first used, so that `import firth` and `firth --help` lo
 import pkgutil as _pkgutil
 import typing as _typing
 
-from firth.catalog import TOPIC_MODELS as _TOPIC_MODELS
+from firth.catalog import KINDS as _KINDS
 from firth.catalog import load
 from firth.errors import (
     FirthError,
@@ -25,9 +25,15 @@ if _typing.TYPE_CHECKING:
     from firth.estimator import NotFittedError
     from firth.text import Corpus, read
     from firth.topics.lda import LDA
+    from firth.vectors.ppmi import PPMI
+    from firth.vectors.ppmi_svd import PPMISVD
+    from firth.vectors.word2vec import Word2Vec
+    from firth.vectors.word_vectors import WordVectors
 
 __all__ = [
     "LDA",
+    "PPMI",
+    "PPMISVD",
     "Corpus",
     "FirthError",
     "FirthWarning",
@@ -39,6 +45,8 @@ __all__ = [
     "NotFoundError",
     "OutputError",
     "SettingError",
+    "Word2Vec",
+    "WordVectors",
     "evaluate",
     "load",
     "read",
@@ -49,7 +57,7 @@ _LAZY = {
     "NotFittedError": "firth.estimator:NotFittedError",
     "evaluate": "firth.evaluate",
     "read": "firth.text:read",
-    **{target.partition(":")[2]: target for target in _TOPIC_MODELS.values()},
+    **{target.partition(":")[2]: target for target in _KINDS.values()},
 }
 
 

@@ -9,6 +9,12 @@ from firth.errors import FormatError, NotFoundError
 TOPIC_MODELS = {
     "lda": "firth.topics.lda:LDA",
 }
+VECTOR_MODELS = {
+    "word2vec": "firth.vectors.word2vec:Word2Vec",
+    "ppmi": "firth.vectors.ppmi:PPMI",
+    "svd": "firth.vectors.ppmi_svd:PPMISVD",
+}
+KINDS = {**TOPIC_MODELS, **VECTOR_MODELS, "vectors": "firth.vectors.word_vectors:WordVectors"}
 
 
 def model_class(name: str) -> Any:
@@ -23,9 +29,9 @@ def load(path: str | os.PathLike[str]) -> Any:
     from firth import archive
 
     kind, state = archive.read(path)
-    if kind not in TOPIC_MODELS:
+    if kind not in KINDS:
         raise FormatError(f"{path} holds a '{kind}', which this firth does not know. Upgrade firth to open it.")
     try:
-        return model_class(kind)._from_state(state)
+        return pkgutil.resolve_name(KINDS[kind])._from_state(state)
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise FormatError(f"{path} is damaged: its parts do not fit together ({error}).") from error
