@@ -39,6 +39,8 @@ class TopicModel(TransformerMixin, Estimator, ABC):
     """
 
     _rules: ClassVar[dict[str, Rule]] = {**Estimator._rules, "n_topics": whole(1, MAX_TOPICS)}
+    # How plain texts are prepared for this model, where that differs from the usual way.
+    _preparation: ClassVar[dict[str, Any]] = {}
 
     n_topics: int
     components_: np.ndarray
@@ -58,7 +60,7 @@ class TopicModel(TransformerMixin, Estimator, ABC):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn topics from documents. `y` is ignored."""
         model = self._fresh_copy()
-        model.corpus_ = corpus = as_corpus(X)
+        model.corpus_ = corpus = as_corpus(X, **self._preparation)
         copies = None
         if corpus.duplicate_of is not None:
             originals, copies = np.unique(corpus.duplicate_of, return_inverse=True)
