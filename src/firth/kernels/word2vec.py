@@ -29,8 +29,8 @@ _LEAST_EXPONENT = -40
 class Examples(NamedTuple):
     """Example e has `inputs[input_starts[e] : input_starts[e + 1]]`, and likewise `outputs` with their `signs`.
 
-    A row is named by where it starts in the flat table. There is at least one input. The outputs are padded to
-    whole tiles, and for the full softmax to whole vectors too. `outputs` and `signs` have LANES spare entries at the end.
+    A row is named by where it starts in the flat table. There is at least one input. The outputs are padded to whole
+    tiles, and for the full softmax to whole vectors too. `outputs` and `signs` have LANES spare entries at the end.
     """
 
     input_starts: np.ndarray

@@ -130,7 +130,13 @@ class Word2Vec(VectorModel):
         kept = kept_shares(counts, self.sample_)
         loss = self._loss_for(counts, kept)
         text = Text(tokens, offsets, (kept * (2**32 - 1)).astype(np.uint32))
-        inputs, outputs = np.split(self._train(text, counts, loss, engine), 2)
+        try:
+            inputs, outputs = np.split(self._train(text, counts, loss, engine), 2)
+        except MemoryError as error:
+            raise SettingError(
+                f"{len(counts):,} words with `dim={self.dim}` do not fit in memory. "
+                "Lower it, or keep fewer words with `min_count=` or `max_words=`."
+            ) from error
 
         loss.to_context_vectors(outputs)
         self.vectors_, self.context_vectors_ = (

@@ -87,6 +87,7 @@ class Training:
         return random_key(self._settings.seed, *place)
 
     def _cut_text(self) -> list[int]:
+        """Where each stretch starts and the last ends. They fill whole rounds, so in a tiny text some are empty."""
         settings, n_tokens = self._settings, len(self._text.tokens)
         n_inputs = settings.window + 1
         n_pairs = n_inputs + self._loss.n_outputs if settings.cbow else n_inputs * self._loss.n_outputs
@@ -97,6 +98,7 @@ class Training:
         return [number * n_tokens // n_stretches for number in range(n_stretches + 1)]
 
     def _updates_a_round(self) -> np.ndarray:
+        """How many predictions each row is expected to take part in, over all the shards."""
         settings, lengths = self._settings, np.diff(self._text.offsets).astype(np.float64)
         kept = self._counts * (self._text.keep + 1.0) / 2**32
         n_windows = kept.sum() * settings.n_shards / (len(self._cuts) - 1)
@@ -125,6 +127,7 @@ class Training:
         return results
 
     def _read(self, place: tuple[int, int]) -> Stretch:
+        """`place` is the epoch and the stretch's number."""
         (epoch, number), window = place, self._settings.window
         start, stop = self._cuts[number : number + 2]
         words, docs = np.empty((2, stop - start + 2 * window), np.intp)
