@@ -78,7 +78,7 @@ def _corpus(folder):
 
 
 def _compile(model):
-    model.fit(["compile the kernels before the clock starts"])
+    firth.Word2Vec(loss=model.loss).fit(["compile the kernels before the clock starts"])
 
 
 def _train(folder, **settings):

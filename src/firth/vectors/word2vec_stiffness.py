@@ -16,7 +16,7 @@ from firth.kernels.row_copies import Damping
 _N_SAMPLED, _POWER_STEPS = 128, 2
 # What the slope of the sigmoid leaves of the first eigenvalue, and of the second, which stands for all the rest.
 # The second is measured: more holds back words of middling frequency, and less lets the commonest oscillate.
-_SLOPES = np.array([0.7, 0.05])
+_SLOPES = np.array([0.7, 0.08])
 
 
 class Stiffness:
