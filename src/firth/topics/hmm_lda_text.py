@@ -1,0 +1,46 @@
+"""A corpus as HMM-LDA reads it: one run of words, with a boundary around each sentence."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from firth.errors import InputError
+from firth.text import Corpus
+
+
+class Text(NamedTuple):
+    """`boundary` is the id after the last word. Document d is `sequence[starts[d] : starts[d + 1] + 1]`."""
+
+    sequence: np.ndarray
+    starts: np.ndarray
+    boundary: int
+
+    @classmethod
+    def of(cls, corpus: Corpus) -> Self:
+        require_word_order(corpus)
+        (words, offsets), sentences, boundary = corpus._sequence(), corpus.segments("sentence"), corpus.shape[1]
+        return cls(np.insert(words, sentences, boundary), offsets + np.searchsorted(sentences, offsets), boundary)
+
+    @property
+    def places(self) -> np.ndarray:
+        """Where each of the corpus's tokens stands in `sequence`."""
+        return np.flatnonzero(self.sequence != self.boundary)
+
+    def blanked(self, hidden: np.ndarray) -> Self:
+        """A copy with the id after the boundary's for each token in a mask."""
+        sequence = self.sequence.copy()
+        sequence[self.places[hidden]] = self.boundary + 1
+        return self._replace(sequence=sequence)
+
+
+def require_word_order(corpus: Corpus) -> None:
+    if corpus._matrix is not None:
+        raise InputError(
+            "HMM-LDA reads words in order, and a matrix of counts has no word order. "
+            "Give it texts or token lists, or use LDA."
+        )
+    if corpus.lexicon._ngrams > 1:
+        raise InputError(
+            "HMM-LDA reads words in order, and the overlapping terms of `ngrams=` have no word order. "
+            "Use `phrases=True`, which joins words where they stand."
+        )
