@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import firth
-from firth.cli import demo, evaluate, fit, models, report, tables, topics, vectors
+from firth.cli import demo, evaluate, fit, models, report, search, tables, topics, vectors
 from firth.cli.model_options import TAKES_MODEL_OPTIONS
 from firth.cli.spelling import respell
 from firth.cli.terminal import say, show
@@ -20,6 +20,7 @@ app.command(context_settings=TAKES_MODEL_OPTIONS)(fit.fit)
 app.command()(topics.topics)
 app.command()(tables.infer)
 app.command()(tables.export)
+app.command()(search.search)
 app.command()(report.report)
 app.command(context_settings=TAKES_MODEL_OPTIONS)(vectors.embed)
 app.command()(vectors.similar)

@@ -10,13 +10,22 @@ from firth.cli import interrupts
 from firth.cli.files import check_output
 from firth.cli.groups import with_option_groups
 from firth.cli.inputs import Inputs, Preparing, Reading, read_corpus
-from firth.cli.model_options import Running, build_model, forget_run, given
+from firth.cli.model_options import Running, build_model, defaults, forget_run, given
 from firth.cli.terminal import say
 from firth.cli.topics import AsJson, show_topics
+from firth.cli.values import scalar
+from firth.errors import SettingError
 
 if TYPE_CHECKING:
     from firth.text import Corpus
     from firth.topics.base import TopicModel
+
+
+def _number(typed: str) -> float:
+    """Whole if it is typed so, since 1 and 1.0 are not the same request."""
+    if type(number := scalar(typed)) not in (int, float):
+        raise typer.BadParameter(f"{typed!r} is not a number.")
+    return number
 
 
 @with_option_groups
@@ -24,7 +33,12 @@ def fit(
     context: typer.Context,
     inputs: Inputs,
     *,
-    n_topics: Annotated[int | None, typer.Option("-k", "--topics", metavar="N", help="The number of topics.")] = None,
+    n_topics: Annotated[
+        float | None,
+        typer.Option(
+            "-k", "--topics", metavar="N", parser=_number, help="The number of topics; for pca, also a share: 0.8."
+        ),
+    ] = None,
     output: Annotated[
         str | None, typer.Option("-o", "--output", metavar="FILE", help="The .firth file to write.")
     ] = None,
@@ -44,10 +58,18 @@ def fit(
 
     Each model has more options, such as --seed-words "sport: goal, team". To list them, run: firth models
     """
+    model_class = catalog.model_class(model)
+    if n_topics is not None and "n_topics" not in defaults(model_class):
+        kind = model_class.kind
+        raise SettingError(
+            f"The model '{kind}' finds its own number of topics. Leave out -k, and see: firth models {kind}"
+        )
+    if iterations is not None and "max_iter" not in defaults(model_class):
+        raise SettingError(f"The model '{model_class.kind}' is solved directly, not in passes. Leave out --iterations.")
     settings = given(n_topics=n_topics) | running.settings()
     if iterations is not None:
         settings |= {"max_iter": iterations, "tol": None}
-    estimator, inputs = build_model(context, catalog.model_class(model), inputs, settings)
+    estimator, inputs = build_model(context, model_class, inputs, settings)
     if output is None:
         say("The model will not be saved. To keep it, add: -o model.firth")
     else:

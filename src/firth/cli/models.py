@@ -1,6 +1,7 @@
 """firth models"""
 
 import inspect
+import pkgutil
 import re
 from typing import Annotated, Any
 
@@ -11,19 +12,24 @@ from firth.cli.model_options import defaults, is_switch
 from firth.cli.spelling import flag, long_flag, respell
 from firth.cli.terminal import show, show_json, show_list
 from firth.cli.topics import AsJson
+from firth.errors import NotFoundError
+
+_MODELS = catalog.TOPIC_MODELS | catalog.VECTOR_MODELS
+_ALIASES = {"skipgram": "word2vec", "cbow": "word2vec", "ppmisvd": "svd"}
 
 
 def models(
     name: Annotated[str | None, typer.Argument(metavar="NAME", help="Show only this model.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """List the models, each with its options and their defaults."""
-    described = [_describe(catalog.model_class(each)) for each in ([name] if name else catalog.TOPIC_MODELS)]
+    """List the models of topics and of word vectors, each with its options and their defaults."""
+    described = [_describe(_named(each)) for each in ([name] if name else _MODELS)]
     if as_json:
         show_json(described)
         return
     for model in described:
         show_list(f"{model['model']}: ", model["about"].split())
+        show(f"  {model['command']} --model {model['model']}")
         show()
         for option in model["options"]:
             show(f"  {option['flag']}  (default: {str(option['default']).lower()})")
@@ -31,12 +37,23 @@ def models(
         show()
 
 
+def _named(name: str) -> Any:
+    letters = catalog._letters(name)
+    if target := catalog.VECTOR_MODELS.get(_ALIASES.get(letters, letters)):
+        return pkgutil.resolve_name(target)
+    try:
+        return catalog.model_class(name)
+    except NotFoundError:
+        raise NotFoundError(f"There is no model '{name}'. Choose from: {', '.join(_MODELS)}.") from None
+
+
 def _describe(model_class: Any) -> dict[str, Any]:
     docstring = inspect.getdoc(model_class) or ""
     options = [
         _option(name, default, model_class._rules[name], docstring) for name, default in defaults(model_class).items()
     ]
-    return {"model": model_class.kind, "about": docstring.split("\n\n")[0], "options": options}
+    command = "firth fit" if model_class.kind in catalog.TOPIC_MODELS else "firth embed"
+    return {"model": model_class.kind, "command": command, "about": docstring.split("\n\n")[0], "options": options}
 
 
 def _option(name: str, default: Any, rule: Any, docstring: str) -> dict[str, Any]:

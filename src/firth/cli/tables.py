@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from firth.text.readers import Records
+    from firth.topics.base import TopicModel
 
 TableFile = Annotated[
     str | None,
@@ -45,7 +46,7 @@ def infer(
     threads: Threads = None,
     reading: Reading,
 ) -> None:
-    """Give new documents their topic shares.
+    """Give new documents their weight on each topic.
 
     Texts are prepared as the model's were. Its --text, --id and --split apply unless you give others.
     """
@@ -61,15 +62,24 @@ def infer(
     if split is not None and reading.split is None:
         say(f"Split the texts as the model's were (--split {split}); --split none keeps them whole.")
     put_table(fitted.document_table(corpus), output, as_json)
+    _say_what_weights_are(fitted)
 
 
 def export(model: ModelFile, output: TableFile = None, as_json: AsJson = False) -> None:
-    """Write the topic shares of the documents that a model was fitted on."""
+    """Write the topic weights of the documents that a model was fitted on."""
     check_table_output(output, as_json, [model])
     fitted = load_topic_model(model)
     if output is not None:
         _check_not_source(output, fitted.corpus_.source)
     put_table(fitted.document_table(), output, as_json)
+    _say_what_weights_are(fitted)
+
+
+def _say_what_weights_are(model: "TopicModel") -> None:
+    if model._weight_kind == "signed":
+        say("The topic columns are signed coordinates, not shares.")
+    elif model._weight_kind == "amounts":
+        say("The topic columns are weights, and need not sum to 1.")
 
 
 def check_table_output(output: str | None, as_json: bool, inputs: list[str]) -> None:

@@ -1,6 +1,8 @@
 """firth topics"""
 
-from typing import TYPE_CHECKING, Annotated
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,6 +13,7 @@ if TYPE_CHECKING:
     from firth.topics.base import TopicModel
 
 AsJson = Annotated[bool, typer.Option("--json", metavar="", help="Print JSON.")]
+_Row = dict[str, Any]
 
 
 def topics(
@@ -21,7 +24,7 @@ def topics(
     ] = 1.0,
     as_json: AsJson = False,
 ) -> None:
-    """Print a model's topics: id, share of all tokens, and best words."""
+    """Print a model's topics: id, share and best words."""
     show_topics(load_topic_model(model), n_words, relevance, as_json=as_json)
 
 
@@ -30,8 +33,36 @@ def show_topics(model: "TopicModel", n_words: int = 10, relevance: float = 1.0, 
     if as_json:
         show_json(rows)
         return
-    show("topic   share  words")
-    for row in rows:
+    if model._weight_kind == "signed":
+        show(f"topic   share  words at the + and - ends. Weights are signed; a share is of {model._share_of}")
+    else:
+        show("topic   share  words")
+    for branch, row in _tree(rows) if "parent" in rows[0] else [("", row) for row in rows]:
+        head = f"{row['topic']:>5}  {row['share']:>6.1%}  {branch}"
         name = [f"[{row['name']}]"] if row["name"] else []
-        words = [f"{word}," for word in row["words"][:-1]] + row["words"][-1:]
-        show_list(f"{row['topic']:>5}  {row['share']:>6.1%}  ", name + words)
+        if "opposite_words" not in row:
+            show_list(head, name + _with_commas(row["words"]))
+            continue
+        show_list(f"{head}+ ", name + _with_commas(row["words"]))
+        show_list("- ".rjust(len(head) + 2), _with_commas(row["opposite_words"]) or ["(none)"])
+
+
+def _with_commas(words: list[str]) -> list[str]:
+    return [f"{word}," for word in words[:-1]] + words[-1:]
+
+
+def _tree(rows: list[_Row]) -> Iterator[tuple[str, _Row]]:
+    """Each topic below its parent, after the lines that join them."""
+    children = defaultdict(list)
+    for row in rows:
+        children[row["parent"]].append(row)
+
+    def below(parent: _Row, indent: str) -> Iterator[tuple[str, _Row]]:
+        for row in children[parent["topic"]]:
+            is_last = row is children[parent["topic"]][-1]
+            yield indent + ("`- " if is_last else "|- "), row
+            yield from below(row, indent + ("   " if is_last else "|  "))
+
+    for root in children[-1]:
+        yield "", root
+        yield from below(root, "")

@@ -3,7 +3,8 @@
 import os
 import warnings
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, Self
+from functools import cached_property
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import polars as pl
@@ -15,8 +16,9 @@ from firth.errors import FirthWarning, FormatError, InputError, NotFoundError
 from firth.estimator import Estimator, stored_array
 from firth.settings import Rule, number, whole
 from firth.text import Corpus, as_corpus
-from firth.topics import tables
+from firth.topics import search, tables
 from firth.topics.ranking import by_relevance, largest
+from firth.topics.search import Index
 
 MAX_TOPICS = 10_000
 
@@ -41,6 +43,10 @@ class TopicModel(TransformerMixin, Estimator, ABC):
     _rules: ClassVar[dict[str, Rule]] = {**Estimator._rules, "n_topics": whole(1, MAX_TOPICS)}
     # How plain texts are prepared for this model, where that differs from the usual way.
     _preparation: ClassVar[dict[str, Any]] = {}
+    # What `doc_topic_` and `components_` hold: parts that sum to 1, amounts from 0 up, or coordinates of either sign.
+    _weight_kind: ClassVar[Literal["shares", "amounts", "signed"]] = "shares"
+    # What `topic_shares_` are shares of.
+    _share_of: ClassVar[str] = "all tokens"
 
     n_topics: int
     components_: np.ndarray
@@ -70,8 +76,7 @@ class TopicModel(TransformerMixin, Estimator, ABC):
         with model._engine() as engine:
             model._fit(corpus, engine)
         model.topic_names_ += [None] * (len(model.components_) - len(model.topic_names_))
-        tokens = np.einsum("d,dk->k", np.asarray(corpus.n_tokens, np.float64), model.doc_topic_)
-        model.topic_shares_ = tokens / tokens.sum()
+        model.topic_shares_ = model._topic_shares(corpus)
         if copies is not None:
             model.doc_topic_ = model.doc_topic_[copies]
         return self._adopt(model)
@@ -102,13 +107,14 @@ class TopicModel(TransformerMixin, Estimator, ABC):
         """Each topic's best `n` words.
 
         At `relevance` 1 they are its likeliest words, and at 0 those most particular to it. Sievert and Shirley (2014)
-        found topics easiest to read at 0.6.
+        found topics easiest to read at 0.6. A topic of amounts, such as a cluster, lists only the words that it holds.
         """
         words = self.vocabulary_
         whole(0).check("n", n)
         number(0, 1).check("relevance", relevance)
         scores = self.components_ if relevance == 1 else by_relevance(self.components_, self.topic_shares_, relevance)
-        return [[words[column] for column in largest(row, n)] for row in scores]
+        floor = 0 if self._weight_kind == "amounts" else -np.inf
+        return [[words[column] for column in largest(row, n) if row[column] > floor] for row in scores]
 
     def top_documents(self, topic: int | str, n: int = 10) -> pl.DataFrame:
         """The training documents with most weight on a topic, given by id or name: row, id, weight and text.
@@ -118,6 +124,34 @@ class TopicModel(TransformerMixin, Estimator, ABC):
         topic = self._topic_id(topic)
         whole(0).check("n", n)
         return tables.top_documents(self.corpus_, self.doc_topic_[:, topic], n)
+
+    def search(
+        self,
+        query: str | list[str] | int | None = None,
+        n: int = 10,
+        *,
+        like: str | None = None,
+        method: str = "topics",
+        tfidf_weight: float | None = None,
+    ) -> pl.DataFrame:
+        """The `n` training documents that best match a query: row, id, score (higher is better) and snippet.
+
+        The query is a text of any length, a list of words, or a training document: its row, or its id given as `like`.
+
+        With `method` "topics", a model of mixtures scores a text by its mean log-likelihood and a training document by
+        1 less the Hellinger distance; other models use the cosine. "tfidf" is the cosine of plain TF-IDF. "blend" is a
+        mean of the two, in which TF-IDF has `tfidf_weight`, by default 0.5.
+        """
+        self._check_fitted()
+        whole(0).check("n", n)
+        share, index = search.share_of_tfidf(method, tfidf_weight), self._index_
+        words, row = index.resolve(query, like)
+        if row is None and words is not None:
+            _warn_if_foreign(words, stacklevel=3)
+        scores = index.tfidf_cosines(words) if method == "tfidf" else self._topic_scores(words, row)
+        if method == "blend":
+            scores = index.blend(scores, index.tfidf_cosines(words), share, row)
+        return index.best(scores, n, words, row)
 
     def topic_table(self, n_words: int = 10, relevance: float = 1.0) -> pl.DataFrame:
         """A row for each topic: topic, name, share and words."""
@@ -143,6 +177,26 @@ class TopicModel(TransformerMixin, Estimator, ABC):
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
 
+    def _topic_shares(self, corpus: Corpus) -> np.ndarray:
+        """`topic_shares_`, after `_fit` on this corpus."""
+        tokens = np.einsum("d,dk->k", np.asarray(corpus.n_tokens, np.float64), self.doc_topic_)
+        return tokens / tokens.sum()
+
+    @cached_property
+    def _index_(self) -> Index:
+        return Index(self.corpus_)
+
+    def _topic_scores(self, query: Any, row: int | None) -> np.ndarray:
+        """How well each training document matches the one in `row`, or failing that the corpus `query`."""
+        if self._weight_kind != "shares":
+            return search.cosines(self.doc_topic_, self._query_weights(query) if row is None else self.doc_topic_[row])
+        if row is None:
+            return search.query_likelihoods(self.doc_topic_, self.components_, self.topic_shares_, query)
+        return search.hellinger_nearness(self.doc_topic_, self.doc_topic_[row])
+
+    def _query_weights(self, query: Corpus) -> np.ndarray:
+        return self._weights(query)[0]
+
     def _weights(self, corpus: Corpus) -> np.ndarray:
         with self._engine() as engine:
             return self._infer(corpus, engine)
@@ -150,15 +204,7 @@ class TopicModel(TransformerMixin, Estimator, ABC):
     def _new_documents(self, X: Any, metadata: Any = None) -> Corpus:
         self._check_fitted()
         corpus = as_corpus(X, lexicon=self.corpus_.lexicon, metadata=metadata)
-        known, unknown = corpus.n_tokens, corpus.n_unknown
-        # A few rare words are usual in any text, so it takes several to judge one that has some known words.
-        foreign = np.count_nonzero((unknown > 2 * known) & ((unknown >= 5) | (known == 0)))
-        if foreign:
-            message = (
-                f"Few words are known to the model in {foreign:,} of {len(corpus):,} documents, so their topics say "
-                "little. Are they in another language, or on another subject?"
-            )
-            warnings.warn(message, FirthWarning, stacklevel=4)
+        _warn_if_foreign(corpus)
         return corpus
 
     def _check_size(self, corpus: Corpus) -> None:
@@ -204,3 +250,15 @@ class TopicModel(TransformerMixin, Estimator, ABC):
         self.components_ = stored_array(state, "components", (n_topics, n_words), np.float64)
         self.doc_topic_ = stored_array(state, "doc_topic", (n_documents, n_topics), np.float32)
         self.topic_shares_ = stored_array(state, "topic_shares", (n_topics,), np.float64, low=0)
+
+
+def _warn_if_foreign(corpus: Corpus, stacklevel: int = 5) -> None:
+    known, unknown = corpus.n_tokens, corpus.n_unknown
+    # A few rare words are usual in any text, so it takes several to judge one that has some known words.
+    foreign = np.count_nonzero((unknown > 2 * known) & ((unknown >= 5) | (known == 0)))
+    if foreign:
+        message = (
+            f"Few words are known to the model in {foreign:,} of {len(corpus):,} documents, so their topics say "
+            "little. Are they in another language, or on another subject?"
+        )
+        warnings.warn(message, FirthWarning, stacklevel=stacklevel)

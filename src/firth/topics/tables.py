@@ -27,11 +27,17 @@ def documents(corpus: Corpus, doc_topic: np.ndarray) -> pl.DataFrame:
     return pl.DataFrame([pl.Series("id", corpus.ids, pl.String), *metadata, *sizes, *weights])
 
 
-def top_documents(corpus: Corpus, weights: np.ndarray, n: int) -> pl.DataFrame:
+def eligible_rows(corpus: Corpus) -> np.ndarray:
+    """The rows that a ranking may hold: not the empty ones, nor the later copies in a deduplicated corpus."""
     eligible = corpus.n_tokens > 0
     if corpus.duplicate_of is not None:
         eligible &= corpus.duplicate_of == np.arange(len(corpus))
-    rows = np.flatnonzero(eligible)[largest(weights[eligible], n)]
+    return np.flatnonzero(eligible)
+
+
+def top_documents(corpus: Corpus, weights: np.ndarray, n: int) -> pl.DataFrame:
+    rows = eligible_rows(corpus)
+    rows = rows[largest(weights[rows], n)]
     texts = [None] * len(rows) if corpus.texts is None else corpus.texts.gather(rows)
     return pl.DataFrame(
         {"row": rows, "id": [corpus.ids[row] for row in rows], "weight": weights[rows], "text": texts},

@@ -41,23 +41,57 @@ def product(matrix: scipy.sparse.csr_matrix, dense: np.ndarray, engine: Engine) 
     return out[:, : dense.shape[1]]
 
 
-def truncated_svd(matrix: Any, rank: int, seed: int, engine: Engine) -> Factors:
+def column_means(matrix: scipy.sparse.csr_matrix) -> np.ndarray:
+    return np.bincount(matrix.indices, matrix.data, matrix.shape[1]) / matrix.shape[0]
+
+
+class _Operator(NamedTuple):
+    """cells - np.outer(*offset), which is never made dense."""
+
+    cells: scipy.sparse.csr_matrix
+    offset: tuple[np.ndarray, np.ndarray] | None
+
+    def transposed(self) -> "_Operator":
+        return _Operator(self.cells.T.tocsr(), self.offset and (self.offset[1], self.offset[0]))
+
+    def times(self, dense: np.ndarray, engine: Engine) -> np.ndarray:
+        result = product(self.cells, dense, engine)
+        if self.offset:
+            result -= np.outer(self.offset[0], self.offset[1] @ dense)
+        return result
+
+    def gram(self) -> np.ndarray:
+        """A A', in float64."""
+        cells = self.cells.astype(np.float64)
+        gram = (cells @ cells.T).toarray()
+        if self.offset:
+            down, across = self.offset
+            half = np.outer(cells @ across - down * (across @ across) / 2, down)
+            gram -= half + half.T
+        return gram
+
+
+def truncated_svd(matrix: Any, rank: int, seed: int, engine: Engine, *, centred: bool = False) -> Factors:
     """The best approximation of a rank up to the matrix's shorter side. Each left vector's largest entry is positive.
 
-    It works from the eigenvectors of A A', in float32, so values below a thousandth of the first count as zero.
+    With `centred`, it is of the matrix less its column means. It works from the eigenvectors of A A', for a large
+    matrix in float32, where values below a thousandth of the first count as zero.
     """
-    wide = scipy.sparse.csr_matrix(matrix, dtype=np.float32)
-    tall = wide.T.tocsr()
-    if is_tall := wide.shape[0] > wide.shape[1]:
+    cells = scipy.sparse.csr_matrix(matrix, dtype=np.float32)
+    wide = _Operator(cells, (np.ones(cells.shape[0]), column_means(cells)) if centred else None)
+    tall = wide.transposed()
+    if is_tall := cells.shape[0] > cells.shape[1]:
         wide, tall = tall, wide
     with threadpool_limits(1):
-        if wide.shape[0] <= _most_vectors(rank) + LANES:
-            squares, short = _largest_eigenpairs((wide.astype(np.float64) @ tall).toarray(), rank)
+        if is_small := min(cells.shape) <= _most_vectors(rank) + LANES:
+            squares, short = _largest_eigenpairs(wide.gram(), rank)
         else:
             squares, short = _Lanczos(wide, tall, rank, seed, engine).solve()
-    is_real = squares > 1e-6 * squares[0]
-    values, short = np.sqrt(np.where(is_real, squares, 0)), (short * is_real).astype(np.float32)
-    long = product(tall, short, engine) / np.where(is_real, values, 1).astype(np.float32)
+        # The cells' own rounding sets a floor, which is all that is left when equal rows are centred.
+        noise = 1e-12 * np.square(cells.data, dtype=np.float64).sum()
+        is_real = squares > (noise if is_small else max(noise, 1e-6 * squares[0]))
+        values, short = np.sqrt(np.where(is_real, squares, 0)), (short * is_real).astype(np.float32)
+        long = tall.times(short, engine) / np.where(is_real, values, 1).astype(np.float32)
     left, right = (long, short) if is_tall else (short, long)
     signs = np.where(left.max(axis=0) >= -left.min(axis=0), np.float32(1), np.float32(-1))
     return Factors(np.multiply(left, signs, order="C"), values, np.multiply(right, signs, order="C"))
@@ -80,10 +114,10 @@ class _Lanczos:
     The rows of `basis` are orthonormal, and `projected` is basis A A' basis', which is block tridiagonal.
     """
 
-    def __init__(self, wide: Any, tall: Any, rank: int, seed: int, engine: Engine) -> None:
+    def __init__(self, wide: _Operator, tall: _Operator, rank: int, seed: int, engine: Engine) -> None:
         self.wide, self.tall, self.rank, self.engine = wide, tall, rank, engine
         self.rng = np.random.default_rng(int(random_key(seed, "lanczos")))
-        room, length = _most_vectors(rank) + LANES, wide.shape[0]
+        room, length = _most_vectors(rank) + LANES, wide.cells.shape[0]
         self.basis = np.empty((room, length), np.float32)
         self.projected = np.zeros((room, room))
         self.slabs = [slice(start, start + _ROWS_IN_A_SLAB) for start in range(0, length, _ROWS_IN_A_SLAB)]
@@ -109,7 +143,7 @@ class _Lanczos:
     def _extend(self, size: int) -> np.ndarray:
         """Add a block after the first `size` vectors, and return its entries in `projected`."""
         last, new = slice(size - LANES, size), slice(size, size + LANES)
-        image = product(self.wide, product(self.tall, self.basis[last].T, self.engine), self.engine)
+        image = self.wide.times(self.tall.times(self.basis[last].T, self.engine), self.engine)
         # In exact arithmetic, the image overlaps the last two blocks only.
         self.projected[last, last] = self._remove(self.basis[max(0, size - 2 * LANES) : size], image)[-LANES:]
         block = _orthonormal(image)[0]
