@@ -25,6 +25,11 @@ class Rows(NamedTuple):
         cells = slice(offsets[0], offsets[-1])
         return cls(offsets - offsets[0], matrix.indices[cells].astype(np.int32), matrix.data[cells].astype(np.float64))
 
+    def lengths(self) -> np.ndarray:
+        """The sum of each row."""
+        sizes = np.diff(self.offsets)
+        return np.bincount(np.arange(len(sizes)).repeat(sizes), self.counts, len(sizes))
+
 
 @kernel
 def fold_in(rows: Rows, word_topic: np.ndarray, alpha: np.ndarray, max_steps: int, tol: float, out: np.ndarray) -> None:

@@ -86,7 +86,8 @@ def _short_texts(n_tokens: np.ndarray) -> str | None:
         return None
     return (
         f"The texts are very short (a median of {counted(median, 'token')}), which says little about their topics. "
-        "Join several columns with `text=`, or keep more words with `min_df=1`."
+        "Join several columns with `text=`, keep more words with `min_df=1`, or give each text one topic with the "
+        "mixture model (firth.UnigramMixture in Python, --model mixture on the command line)."
     )
 
 

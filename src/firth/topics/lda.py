@@ -1,32 +1,39 @@
 """Latent Dirichlet allocation."""
 
+import sys
 from collections.abc import Collection, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
+from sklearn.utils.metaestimators import available_if
 
 from firth.archive import State
-from firth.engine import Engine
+from firth.engine import Engine, Trace
 from firth.errors import SettingError
 from firth.estimator import stored_array
 from firth.kernels.mixtures import Rows, fold_in
 from firth.kernels.simd import aligned_zeros, pad_rows
 from firth.settings import FLAG, NONE, Rule, list_of, number, one_of, whole
 from firth.text import Corpus
-from firth.topics.lda_gibbs import Chain, to_mixtures
+from firth.topics import lda_ep, lda_vb
+from firth.topics.cells import Cells
+from firth.topics.dirichlet import LEAST_PRIOR, MOST_PRIOR
+from firth.topics.lda_gibbs import Chain
+from firth.topics.lda_posterior import Posterior
 from firth.topics.probabilistic import ProbabilisticTopicModel, require_whole_counts
 from firth.topics.seeds import SEED_WORDS, find_seeds
 
-# Within these bounds no weight of a token overflows or vanishes in float32.
-_PRIOR_VALUE = number(1e-9, 1_000_000)
+_PRIOR_VALUE = number(LEAST_PRIOR, MOST_PRIOR)
 _PRIOR = _PRIOR_VALUE | list_of(_PRIOR_VALUE) | NONE
 _FOLD_IN_STEPS, _FOLD_IN_TOL = 100, 1e-3
+# What "auto" means for max_iter and tol.
+_STOPPING = {"gibbs": (1500, 1e-5), "vb": (100, 1e-4), "ep": (100, 1e-4)}
 
 
 class LDA(ProbabilisticTopicModel):
-    """Latent Dirichlet allocation (Blei, Ng and Jordan 2003), by Gibbs sampling (Griffiths and Steyvers 2004).
+    """Latent Dirichlet allocation (Blei, Ng and Jordan 2003), by Gibbs sampling, mean-field or EP.
 
     Each topic is a distribution over words, drawn from Dirichlet(topic_word_prior). Each document has a mixture of
     topics, drawn from Dirichlet(doc_topic_prior). Each of its tokens draws a topic from that mixture, and then a word
@@ -37,7 +44,8 @@ class LDA(ProbabilisticTopicModel):
     n_topics
         The number of topics.
     inference
-        How the model is fitted: "gibbs".
+        How the model is fitted: "gibbs" for collapsed Gibbs sampling (Griffiths and Steyvers 2004), "vb" for
+        mean-field variational inference, or "ep" for expectation propagation (Minka and Lafferty 2002).
     doc_topic_prior
         Alpha: a number, or one for each topic. Smaller gives each document fewer topics. By default 5 / n_topics.
     topic_word_prior
@@ -47,13 +55,16 @@ class LDA(ProbabilisticTopicModel):
     seed_words
         Names with their lists of words. Each names and steers one topic, from topic 0 on.
     max_iter
-        The most sweeps over the tokens. The last third of those run are averaged.
+        The most passes over the documents. "auto" is 1,500 for Gibbs sampling, which averages the last third of those
+        run, and 100 for the others.
     tol
-        Averaging starts early once the log-likelihood moves by less than this share in a sweep. With None, exactly
-        max_iter sweeps are run.
+        The fit stops, or Gibbs sampling starts to average, once the trace moves by less than this share in a pass.
+        "auto" is 1e-5 for Gibbs sampling and 1e-4 for the others. With None, exactly max_iter passes are run.
+    batch_size
+        With `inference="vb"`, learn online: update the topics after every so many documents, not once a pass.
     n_shards
-        Into how many parts the work is cut, and so the most threads that are used. It changes the random draws, as the
-        seed does. By default it grows with the corpus.
+        Into how many parts the work is cut, and so the most threads that are used. It changes the random draws of
+        Gibbs sampling, as the seed does, and the others' rounding. By default it grows with the corpus.
     random_state
         The seed. With None a fresh one is drawn, and kept in `seed_`.
     n_jobs
@@ -64,22 +75,25 @@ class LDA(ProbabilisticTopicModel):
     Attributes
     ----------
     doc_topic_prior_, topic_word_prior_ : the priors in the end, one value a topic and one a word
-    trace_ : a frame of log p(words, topics) for each token, every ten sweeps
-    n_iter_, n_shards_ : the sweeps run and the shards used
+    trace_ : a frame of, for each token, log p(words, topics) every ten sweeps (gibbs), the evidence lower bound (vb)
+        or the estimate of the log evidence (ep)
+    n_iter_, n_shards_ : the passes run and the shards used
     """
 
     kind = "lda"
     _rules: ClassVar[dict[str, Rule]] = {
         **ProbabilisticTopicModel._rules,
-        "inference": one_of("gibbs"),
+        "inference": one_of(*_STOPPING),
         "doc_topic_prior": _PRIOR,
         "topic_word_prior": _PRIOR,
         "optimize_priors": FLAG,
         "seed_words": SEED_WORDS | NONE,
-        "max_iter": whole(1),
-        "tol": number(0) | NONE,
+        "max_iter": whole(1) | one_of("auto"),
+        "tol": number(0) | one_of("auto") | NONE,
+        "batch_size": whole(1) | NONE,
         "n_shards": whole(1, 256) | NONE,
     }
+    _stream_: lda_vb.Stream | None = None
 
     def __init__(
         self,
@@ -90,8 +104,9 @@ class LDA(ProbabilisticTopicModel):
         topic_word_prior: ArrayLike | None = None,
         optimize_priors: bool = True,
         seed_words: Mapping[str, Collection[str]] | None = None,
-        max_iter: int = 1500,
-        tol: float | None = 1e-5,
+        max_iter: int | str = "auto",
+        tol: float | str | None = "auto",
+        batch_size: int | None = None,
         n_shards: int | None = None,
         random_state: Any = 0,
         n_jobs: int | None = -1,
@@ -105,6 +120,7 @@ class LDA(ProbabilisticTopicModel):
         self.seed_words = seed_words
         self.max_iter = max_iter
         self.tol = tol
+        self.batch_size = batch_size
         self.n_shards = n_shards
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -114,31 +130,98 @@ class LDA(ProbabilisticTopicModel):
         super().check_settings()
         if (n_lists := len(self.seed_words or {})) > self.n_topics:
             raise SettingError(f"`seed_words=` has {n_lists} lists, so `n_topics=` must be at least {n_lists}.")
+        if self.batch_size is not None and self.inference != "vb":
+            raise SettingError('`batch_size=` is for online learning, which needs `inference="vb"`.')
+
+    @available_if(lambda self: self.inference == "vb")
+    def partial_fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from more documents, in one online pass. Only `inference="vb"` has this method.
+
+        The first call, or an earlier `fit`, fixes the vocabulary. `corpus_`, `doc_topic_` and `trace_` are those of the
+        latest call that had a known word.
+        """
+        settings = self.get_params(deep=False)
+        model = self._fresh_copy()
+        if not self.__sklearn_is_fitted__():
+            model.set_params(max_iter=1, batch_size=self.batch_size or sys.maxsize).fit(X)
+            return self._adopt(model.set_params(**settings))
+        if self._stream_ is None or self.n_topics != len(self.components_):
+            raise SettingError("`inference=` or `n_topics=` has changed since this model was fitted. Call fit again.")
+        corpus = self._new_documents(X)
+        if not corpus.n_tokens.any():
+            return self
+        originals = np.arange(len(corpus)) if corpus.duplicate_of is None else corpus.duplicate_of
+        originals, copies = np.unique(originals, return_inverse=True)
+        with self._engine() as engine:
+            cells = Cells(corpus.counts[originals], len(self.components_), engine, self.n_shards)
+            seeds = find_seeds(self.seed_words or {}, corpus.lexicon)
+            posterior = lda_vb.MeanField(cells, self.doc_topic_prior_, self.topic_word_prior_, seeds)
+            posterior.resume(self.components_, self._stream_)
+            trace = posterior.run_online(1, None, self.optimize_priors, self.batch_size or len(corpus), self.seed_)
+            model._take(posterior, trace)
+        model.corpus_, model.doc_topic_, model.seed_ = corpus, model.doc_topic_[copies], self.seed_
+        model.topic_names_, model.topic_shares_, model._stream_ = (
+            self.topic_names_,
+            posterior.shares(),
+            posterior.stream,
+        )
+        return self._adopt(model)
 
     def _fit(self, corpus: Corpus, engine: Engine) -> None:
-        require_whole_counts(corpus, "Gibbs sampling")
         alpha = _one_each("doc_topic_prior", self.doc_topic_prior, 5 / self.n_topics, int(self.n_topics), "topic")
         eta = _one_each("topic_word_prior", self.topic_word_prior, 0.01, corpus.shape[1], "word")
         seeds = find_seeds(self.seed_words or {}, corpus.lexicon)
+        self.topic_names_ = list(self.seed_words or {})
+        if self.inference == "gibbs":
+            require_whole_counts(corpus, "Gibbs sampling")
+            self._sample(Chain(corpus, alpha, eta, seeds, self.n_shards, self.seed_, engine))
+            return
+        cells = Cells(corpus.counts, len(alpha), engine, self.n_shards)
+        if self.inference == "vb":
+            self._ascend(lda_vb.MeanField(cells, alpha, eta, seeds))
+        else:
+            self._propagate(lda_ep.Propagation(cells, alpha, eta, seeds))
 
-        chain = Chain(corpus, alpha, eta, seeds, self.n_shards, self.seed_, engine)
-        trace, self.components_, self.doc_topic_ = chain.run(int(self.max_iter), self.tol, self.optimize_priors)
-
+    def _sample(self, chain: Chain) -> None:
+        trace, self.components_, self.doc_topic_ = chain.run(*self._stopping(), self.optimize_priors)
         self.doc_topic_prior_, self.topic_word_prior_ = chain.doc_topic_prior, chain.topic_word_prior
         self.trace_, self.n_iter_, self.n_shards_ = trace.to_frame(), trace.passes[-1], chain.grid.n_shards
-        self.topic_names_ = list(self.seed_words or {})
+
+    def _ascend(self, posterior: lda_vb.MeanField) -> None:
+        posterior.start(self.seed_)
+        if self.batch_size is None:
+            trace = posterior.run(*self._stopping(), self.optimize_priors)
+        else:
+            trace = posterior.run_online(*self._stopping(), self.optimize_priors, int(self.batch_size), self.seed_)
+        self._take(posterior, trace)
+        self._stream_ = posterior.stream
+
+    def _propagate(self, posterior: lda_ep.Propagation) -> None:
+        posterior.start(self.seed_)
+        self._take(posterior, posterior.run(*self._stopping(), self.optimize_priors))
+
+    def _stopping(self) -> tuple[int, float | None]:
+        max_iter, tol = _STOPPING[self.inference]
+        return max_iter if self.max_iter == "auto" else int(self.max_iter), tol if isinstance(
+            self.tol, str
+        ) else self.tol
+
+    def _take(self, posterior: Posterior, trace: Trace) -> None:
+        cells = posterior.cells
+        self.components_, self.doc_topic_ = cells.topics(posterior.word_topic), posterior.mixtures()
+        self.doc_topic_prior_, self.topic_word_prior_ = posterior.doc_topic_prior, posterior.topic_word_prior
+        self.trace_, self.n_iter_, self.n_shards_ = trace.to_frame(), trace.passes[-1], cells.n_shards
 
     def _infer(self, corpus: Corpus, engine: Engine) -> np.ndarray:
-        word_topic, alpha = self._word_topic_, pad_rows(self.doc_topic_prior_)
-        doc_topic = np.empty((len(corpus), len(self.components_)), np.float32)
+        word_topic, prior = self._word_topic_, self.doc_topic_prior_
+        infer = {"gibbs": _fold_in, "vb": lda_vb.infer, "ep": lda_ep.infer}[self.inference]
+        doc_topic = np.empty((len(corpus), len(prior)), np.float32)
 
         def infer_rows(place: slice, rows: Rows) -> None:
-            expected = aligned_zeros((place.stop - place.start, len(alpha)))
-            fold_in(rows, word_topic, alpha, _FOLD_IN_STEPS, _FOLD_IN_TOL, expected)
-            doc_topic[place] = expected[:, : doc_topic.shape[1]]
+            doc_topic[place] = infer(rows, word_topic, prior)[:, : len(prior)]
 
         self._map_rows(corpus, engine, infer_rows)
-        return to_mixtures(doc_topic, self.doc_topic_prior_)
+        return doc_topic / doc_topic.sum(axis=1, keepdims=True)
 
     def _draw_mixtures(self, n_documents: int, rng: np.random.Generator) -> np.ndarray:
         return rng.dirichlet(self.doc_topic_prior_, n_documents)
@@ -146,7 +229,7 @@ class LDA(ProbabilisticTopicModel):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         # The only way to tell scikit-learn that the input must be whole numbers.
-        tags.input_tags.categorical = True
+        tags.input_tags.categorical = self.inference == "gibbs"
         return tags
 
     def _fitted_state(self) -> State:
@@ -157,6 +240,7 @@ class LDA(ProbabilisticTopicModel):
             "trace": self.trace_,
             "n_iter": self.n_iter_,
             "n_shards": self.n_shards_,
+            "stream": self._stream_ and self._stream_._asdict(),
         }
 
     def _restore(self, state: State) -> None:
@@ -169,6 +253,17 @@ class LDA(ProbabilisticTopicModel):
             int(state["n_iter"]),
             int(state["n_shards"]),
         )
+        if stream := state.get("stream"):
+            sizes = stored_array(stream, "sizes", (n_topics,), np.float64, low=1e-30)
+            self._stream_ = lda_vb.Stream(sizes, max(1, int(stream["n_documents"])), max(1, int(stream["n_visits"])))
+
+
+def _fold_in(rows: Rows, word_topic: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """Each row's Dirichlet over padded topics, by the deterministic form of the Gibbs update."""
+    alpha = pad_rows(prior)
+    expected = aligned_zeros((len(rows.offsets) - 1, len(alpha)))
+    fold_in(rows, word_topic, alpha, _FOLD_IN_STEPS, _FOLD_IN_TOL, expected)
+    return expected + alpha
 
 
 def _one_each(name: str, given: Any, default: float, size: int, item: str) -> np.ndarray:

@@ -17,6 +17,7 @@ from firth.kernels.simd import pad_rows
 from firth.settings import whole
 from firth.text import Corpus
 from firth.topics.base import TopicModel
+from firth.topics.cells import check_scale
 
 # Cells x topics in one task of inference: some hundredths of a second.
 _WORK_PER_TASK = 2_000_000
@@ -85,6 +86,7 @@ class ProbabilisticTopicModel(TopicModel):
     def _map_rows(self, corpus: Corpus, engine: Engine, task: Callable[[slice, Rows], Any]) -> list[Any]:
         """Run `task(place, rows)` on runs of a corpus's documents."""
         counts = corpus.counts
+        check_scale(corpus.n_tokens)
         n_tasks = min(1 + counts.nnz * len(self.components_) // _WORK_PER_TASK, max(1, len(corpus)))
         return engine.map(lambda place: task(place, Rows.of(counts, place)), row_shards(counts.indptr, n_tasks))
 
@@ -106,5 +108,5 @@ def require_whole_counts(corpus: Corpus, purpose: str) -> None:
     if corpus.tokens is None and len(fractions := np.flatnonzero(corpus.counts.data % 1)):
         raise InputError(
             f"{purpose} needs whole counts, and the matrix holds {corpus.counts.data[fractions[0]]:g}. "
-            "Give it raw counts, not weights such as TF-IDF."
+            'Give it raw counts. Weights such as TF-IDF can be fitted by LDA with `inference="vb"`, or by pLSA.'
         )

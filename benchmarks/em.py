@@ -1,0 +1,131 @@
+"""pLSA, the mixture and LDA's deterministic methods, beside their peers. docs/em-models.md gives the method."""
+
+import warnings
+
+import numpy as np
+from sklearn.decomposition import NMF, LatentDirichletAllocation
+from sklearn.metrics import normalized_mutual_info_score
+
+import firth
+from benchmarks.harness import THREADS, main, records, split, table, timed
+
+N_TOPICS, PASSES, ALPHA, ETA = 100, 10, 0.05, 0.01
+
+
+def fit_firth(data, passes=PASSES, **settings):
+    corpus = firth.Corpus.from_counts(data.train, data.vocabulary)
+    priors = {"doc_topic_prior": ALPHA, "topic_word_prior": ETA, "optimize_priors": False}
+    model = firth.LDA(N_TOPICS, inference="vb", **priors, max_iter=passes, tol=None, n_jobs=THREADS, **settings)
+    return timed(lambda: model.fit(corpus).components_)
+
+
+def fit_scikit_learn(data):
+    priors = {"doc_topic_prior": ALPHA, "topic_word_prior": ETA}
+    model = LatentDirichletAllocation(N_TOPICS, **priors, max_iter=PASSES, n_jobs=THREADS, random_state=0)
+    return timed(lambda: model.fit(data.train).components_)
+
+
+def fit_gensim(data):
+    from gensim.matutils import Sparse2Corpus
+    from gensim.models import LdaModel
+
+    documents, words = list(Sparse2Corpus(data.train, documents_columns=False)), dict(enumerate(data.vocabulary))
+    settings = {"passes": PASSES, "alpha": ALPHA, "eta": ETA, "eval_every": None, "random_state": 0}
+    return timed(lambda: LdaModel(documents, N_TOPICS, words, **settings).get_topics())
+
+
+def fit_topica(data):
+    import topica
+
+    corpus = topica.Corpus.from_documents(data.token_lists())
+    model = topica.OnlineLDA(N_TOPICS, alpha_sum=ALPHA * N_TOPICS, beta=ETA, seed=0)
+    seconds, _ = timed(lambda: model.fit(corpus, iters=PASSES, progress=False))
+    return seconds, np.asarray(model.topic_word)[:, data.columns(model.vocabulary)]
+
+
+def variational(name, fit):
+    """The row that times one tool's variational LDA."""
+
+    def run(folder):
+        data = split(folder, "20newsgroups")
+        seconds, topics = fit(data)
+        table("Variational LDA", "Time", "Perplexity")(name, f"{seconds:.1f} s", f"{data.perplexity(topics):.0f}")
+
+    return run
+
+
+def compiled_first(**settings):
+    def fit(data):
+        fit_firth(data._replace(train=data.train[:200]), 1, **settings)
+        return fit_firth(data, **settings)
+
+    return fit
+
+
+def plsa(folder):
+    """A step's time is that of a longer fit less that of a fit of one step, so that neither tool's set-up counts."""
+    counts = split(folder, "20newsgroups").train.astype(np.float64)
+    corpus = firth.Corpus.from_counts(counts)
+
+    def fit_plsa(steps):
+        model = firth.PLSA(N_TOPICS, max_iter=steps, tol=None, n_jobs=THREADS).fit(corpus)
+        return model.doc_topic_, model.components_
+
+    def fit_nmf(steps):
+        model = NMF(N_TOPICS, init="random", solver="mu", beta_loss=1, max_iter=steps, tol=0, random_state=0)
+        return model.fit_transform(counts), model.components_
+
+    row = table("Tool", "Time for a step", "Steps", "Log-likelihood for each token")
+    fit_plsa(1)
+    for name, fit, steps in [("scikit-learn's KL-NMF", fit_nmf, 4), ("firth", fit_plsa, 4), ("firth", fit_plsa, 41)]:
+        (first, _), (seconds, factors) = timed(lambda fit=fit: fit(1)), timed(lambda fit=fit, steps=steps: fit(steps))
+        row(name, f"{1000 * (seconds - first) / (steps - 1):.0f} ms", steps, f"{log_likelihood(counts, *factors):.3f}")
+
+
+def log_likelihood(counts, weights, topics):
+    by_word, sizes, score = topics.T.copy(), weights @ topics.sum(axis=1), 0
+    for row, mixture, size in zip(counts, weights, sizes, strict=True):
+        score += row.data @ np.log(by_word[row.indices] @ mixture / size)
+    return score / counts.sum()
+
+
+def short_texts(folder):
+    titles = records(folder, "stackoverflow")
+    corpus, row = firth.Corpus.from_texts(titles["text"]), table("Seed", "Time", "NMI with the tags")
+    firth.UnigramMixture(20, max_iter=1).fit(corpus)
+    for seed in range(3):
+        seconds, model = timed(
+            lambda seed=seed: firth.UnigramMixture(20, random_state=seed, n_jobs=THREADS).fit(corpus)
+        )
+        nmi = normalized_mutual_info_score(titles["label"], model.doc_topic_.argmax(axis=1))
+        row(seed, f"{seconds:.1f} s", f"{nmi:.3f}")
+
+
+def perplexities(folder):
+    """Every model with its defaults, scored by firth.evaluate.perplexity on the same hidden tokens."""
+    data, sizes = split(folder, "ap"), (5, 20, 50)
+    models = {
+        "Unigram": lambda _: firth.UnigramMixture(1),
+        "Mixture": firth.UnigramMixture,
+        "pLSA": firth.PLSA,
+        "pLSA, tempered": lambda n_topics: firth.PLSA(n_topics, tempered=True),
+        "LDA, mean-field": lambda n_topics: firth.LDA(n_topics, inference="vb"),
+        "LDA, EP": lambda n_topics: firth.LDA(n_topics, inference="ep"),
+        "LDA, Gibbs": firth.LDA,
+    }
+    row = table("Model", *(f"K = {size}" for size in sizes))
+    for name, make in models.items():
+        row(name, *(f"{firth.evaluate.perplexity(make(size).fit(data.train), data.held_out):.0f}" for size in sizes))
+
+
+if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "Maximum number of iterations")
+    fits = {
+        "batch": compiled_first(),
+        "online": compiled_first(batch_size=2000),
+        "scikit-learn": fit_scikit_learn,
+        "gensim": fit_gensim,
+        "topica": fit_topica,
+    }
+    rows = {name: variational(name, fit) for name, fit in fits.items()}
+    main(__doc__, rows | {row.__name__: row for row in (plsa, short_texts, perplexities)})

@@ -1,0 +1,44 @@
+"""The Dirichlet priors that best explain expected log-proportions. Each step raises a concave objective."""
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import digamma, zeta
+
+# Within these bounds no weight of a token overflows or vanishes in float32.
+LEAST_PRIOR, MOST_PRIOR = 1e-9, 1_000_000
+_STEPS = 10
+
+
+def fit_each(prior: np.ndarray, mean_logs: np.ndarray) -> np.ndarray:
+    """Move every value towards its best, by the fixed point of Minka (2000)."""
+    for _ in range(_STEPS):
+        prior = _inverse_digamma(digamma(prior.sum()) + mean_logs).clip(LEAST_PRIOR, MOST_PRIOR)
+    return prior
+
+
+def fit_scale(prior: np.ndarray, seeds: np.ndarray, n_topics: int, log_sums: np.ndarray) -> np.ndarray:
+    """The best multiple, from a half to double, of a prior over words to which `seeds` are added in the first topics.
+
+    `log_sums` is each word's expected log-probability, summed over the topics.
+    """
+    values, repeats = np.unique(prior, return_counts=True)
+    topics, words = np.nonzero(seeds)
+    extra, seeded = seeds[topics, words], prior[words]
+    extra_sizes, pull = np.bincount(topics, extra, n_topics), (prior * log_sums).sum()
+
+    def slope(scale: float) -> float:
+        cells = n_topics * (repeats * values * digamma(scale * values)).sum()
+        cells += (seeded * (digamma(scale * seeded + extra) - digamma(scale * seeded))).sum()
+        return prior.sum() * digamma(scale * prior.sum() + extra_sizes).sum() - cells + pull
+
+    low, high = max(0.5, LEAST_PRIOR / values[0]), min(2, MOST_PRIOR / values[-1])
+    if slope(low) <= 0:
+        return prior * low
+    return prior * (high if slope(high) >= 0 else brentq(slope, low, high, xtol=1e-8))
+
+
+def _inverse_digamma(y: np.ndarray) -> np.ndarray:
+    x = np.where(y >= -2.22, np.exp(y) + 0.5, -1 / (np.minimum(y, -2.22) + np.euler_gamma))
+    for _ in range(4):
+        x -= (digamma(x) - y) / zeta(2, x)
+    return x

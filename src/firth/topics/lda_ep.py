@@ -1,0 +1,62 @@
+"""LDA by expectation propagation (Minka and Lafferty 2002): EP for each document inside EM for the topics."""
+
+import numpy as np
+
+from firth.engine import Trace, row_shards
+from firth.kernels.mixtures import Rows, fold_in
+from firth.kernels.propagation import add_cells, propagate
+from firth.kernels.simd import aligned_zeros, pad_rows
+from firth.topics.lda_posterior import Posterior
+
+_SWEEPS, _TOL = 10, 3e-3
+_FINAL_SWEEPS, _FINAL_TOL = 100, 1e-4
+# Cells x topics that are held at once, and the tasks that share them.
+_WAVE, _TASKS_PER_WAVE = 4_000_000, 16
+
+
+class Propagation(Posterior):
+    """EP's shares of a cell are not a product of a document's row and a word's, so they have to be held.
+
+    Documents therefore go in waves of a fixed size: a round works out the shares, and a round adds them to the words.
+    """
+
+    def run(self, max_iter: int, tol: float | None, optimize_priors: bool) -> Trace:
+        """The trace is EP's estimate of the log evidence for each token. It is no bound, and may fall."""
+        cells, trace, topics = self.cells, Trace("log_evidence"), self.cells.word_table()
+        waves = row_shards(cells.counts.indptr, 1 + cells.counts.nnz * len(self.live) // _WAVE)
+        for number in cells.engine.passes(max_iter, "Fitting"):
+            np.multiply(self.word_topic, pad_rows(1 / self.sizes), out=topics)
+            self.word_topic[:] = 0
+            trace.record(number, sum(self._add_wave(wave, topics) for wave in waves) / cells.lengths.sum())
+            self.sizes = sum(cells.by_word(lambda place, _: self._add_prior(place)))
+            if optimize_priors:
+                self.learn_doc_topic_prior(cells, self.doc_topic)
+                self.learn_topic_word_prior()
+            if trace.has_settled(tol):
+                break
+        return trace
+
+    def _add_wave(self, wave: slice, topics: np.ndarray) -> float:
+        """Add some documents' expected counts to `word_topic`, and return their log evidence."""
+        engine, counts, alpha = self.cells.engine, self.cells.counts[wave], pad_rows(self.doc_topic_prior)
+        doc_topic, cell_topic = self.doc_topic[wave], aligned_zeros((counts.nnz, len(alpha)))
+        n_tasks, words = min(self.cells.n_shards, _TASKS_PER_WAVE), counts.indices.astype(np.int32)
+
+        def infer_rows(place: slice) -> np.ndarray:
+            out = cell_topic[counts.indptr[place.start] : counts.indptr[place.stop]]
+            return propagate(Rows.of(counts, place), topics, alpha, _SWEEPS, _TOL, doc_topic[place], out)
+
+        evidence = engine.map(infer_rows, row_shards(counts.indptr, n_tasks))
+        blocks = row_shards(np.arange(len(topics) + 1), n_tasks)
+        engine.map(lambda place: add_cells(words, cell_topic, place.start, self.word_topic[place]), blocks)
+        return np.concatenate(evidence).sum()
+
+
+def infer(rows: Rows, word_topic: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """Each row's Dirichlet over padded topics, under fixed topics."""
+    alpha = pad_rows(prior)
+    doc_topic, cell_topic = (aligned_zeros((n, len(alpha))) for n in (len(rows.offsets) - 1, len(rows.words)))
+    fold_in(rows, word_topic, alpha, _SWEEPS, _TOL, doc_topic)
+    doc_topic += alpha
+    propagate(rows, word_topic, alpha, _FINAL_SWEEPS, _FINAL_TOL, doc_topic, cell_topic)
+    return doc_topic

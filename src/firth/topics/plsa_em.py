@@ -1,0 +1,124 @@
+"""pLSA's parameters, a step of EM on them, and Hofmann's schedule for tempering it."""
+
+import numpy as np
+
+from firth.engine import Trace, random_key
+from firth.errors import InputError
+from firth.kernels.aspects import expected_counts, powers
+from firth.kernels.mixtures import Rows, log_likelihoods
+from firth.kernels.simd import pad_rows
+from firth.kernels.special import TINY
+from firth.topics.cells import Cells, column_sums
+from firth.topics.em_start import random_topics
+
+_HELD_OUT, _COOLING = 0.1, 0.95
+# From a random start the topics are all alike for a while, and the held-out score says nothing.
+_LEAST_PASSES = 10
+_FINAL_PASSES = 10
+
+
+class Aspects:
+    """p(topic | document) and p(word | topic), padded, and the inverse temperature `beta`."""
+
+    def __init__(self, cells: Cells, seed: int) -> None:
+        self.cells, self.beta, self.live = cells, 1.0, pad_rows(np.ones(cells.n_topics))
+        self.doc_topic, self.word_topic = cells.document_table(), random_topics(cells, seed)
+        self.doc_topic += self.live / cells.n_topics
+        self._spare = cells.document_table()
+        self._normalise_topics(column_sums(self.word_topic))
+
+    def run(self, max_iter: int, tol: float | None) -> Trace:
+        """Plain EM. The trace is the log-likelihood for each token, as each pass found it."""
+        trace = Trace("log_likelihood")
+        for number in self.cells.engine.passes(max_iter, "Fitting"):
+            trace.record(number, self.step(self.cells) / self.cells.lengths.sum())
+            if trace.has_settled(tol):
+                break
+        return trace
+
+    def run_tempered(self, max_iter: int, tol: float | None, seed: int) -> Trace:
+        """Lower beta whenever held-out tokens are predicted no better, until that does not help. End on all tokens."""
+        trace, (kept, held_out) = Trace("log_likelihood"), _hold_out(self.cells, seed)
+        search_ends = max_iter - min(_FINAL_PASSES, 1 + max_iter // 5)
+        best_beta, best, previous = 1.0, -np.inf, -np.inf
+        for number in self.cells.engine.passes(max_iter, "Fitting"):
+            trace.record(number, self._log_likelihood(self.cells) / self.cells.lengths.sum())
+            if number > search_ends:
+                self.beta = best_beta
+                self.step(self.cells)
+                if tol is not None and number == search_ends + _FINAL_PASSES:
+                    break
+                continue
+            self.step(kept)
+            score = self._log_likelihood(held_out)
+            if score > best:
+                best_beta, best = self.beta, score
+            if number >= _LEAST_PASSES and score - previous <= (tol or 0) * abs(score):
+                if best_beta > self.beta:
+                    search_ends = number
+                self.beta *= _COOLING
+                score = -np.inf
+            previous = score
+        return trace
+
+    def step(self, cells: Cells) -> float:
+        """One E and M step, with p(topic | document, word) in proportion to (doc_topic * word_topic) ** beta.
+
+        At a beta of 1, the result is the log-likelihood before the step.
+        """
+        doc_topic, word_topic, new = self.doc_topic, self.word_topic, self._spare
+        if self.beta != 1:
+            cells.by_document(lambda place, _: self._temper(doc_topic[place]))
+            cells.by_word(lambda place, _: self._temper(word_topic[place]))
+
+        def update_documents(place: slice, rows: Rows) -> float:
+            mixtures = new[place]
+            score = expected_counts(rows, doc_topic[place], word_topic, mixtures)
+            mixtures /= mixtures.sum(axis=1, keepdims=True).clip(min=1e-30)
+            # A document with no tokens in this step is even, so that any held out from it can be scored.
+            mixtures[cells.lengths[place] == 0] = self.live / cells.n_topics
+            np.maximum(mixtures, TINY * self.live, out=mixtures)
+            return score
+
+        def update_words(place: slice, rows: Rows) -> np.ndarray:
+            expected_counts(rows, word_topic[place], doc_topic, word_topic[place])
+            return column_sums(word_topic[place])
+
+        score = sum(cells.by_document(update_documents))
+        self._normalise_topics(sum(cells.by_word(update_words)))
+        self.doc_topic, self._spare = new, doc_topic
+        return score
+
+    def _normalise_topics(self, sizes: np.ndarray) -> None:
+        scales = (self.live / sizes.clip(min=1e-30)).astype(np.float32)
+
+        def normalise(place: slice, _: Rows) -> None:
+            words = self.word_topic[place]
+            words *= scales
+            np.maximum(words, TINY * self.live, out=words)
+
+        self.cells.by_word(normalise)
+
+    def _temper(self, table: np.ndarray) -> None:
+        powers(table, self.beta, table)
+        table *= self.live
+
+    def _log_likelihood(self, cells: Cells) -> float:
+        parts = cells.by_document(lambda place, rows: log_likelihoods(rows, self.doc_topic[place], self.word_topic))
+        return np.concatenate(parts).sum()
+
+
+def _hold_out(cells: Cells, seed: int) -> tuple[Cells, Cells]:
+    """Set a tenth of the tokens aside, but none of a word that would have no others."""
+    counts, rng = cells.counts, np.random.default_rng(random_key(seed, "hold out"))
+    kept, held_out = counts.astype(np.float64), counts.astype(np.float64)
+    tokens = np.ceil(counts.data).astype(np.int64)
+    drawn = rng.binomial(tokens, _HELD_OUT)
+    drawn[np.bincount(counts.indices, tokens - drawn)[counts.indices] == 0] = 0
+    if not drawn.any():
+        raise InputError("There are too few tokens to hold some out. Give `tempered=False`, or bring more text.")
+    held_out.data *= drawn / tokens
+    kept.data *= 1 - drawn / tokens
+    kept.eliminate_zeros()
+    held_out.eliminate_zeros()
+    return Cells(kept, cells.n_topics, cells.engine), Cells(held_out, cells.n_topics, cells.engine)
