@@ -194,6 +194,24 @@ def test_what_cannot_be_trained_is_refused_with_the_cause(data, settings, error,
         fit(data, **settings)
 
 
+def test_stretches_are_shortened_until_their_copies_fit(monkeypatch):
+    copied, merge = [], Training._merge
+
+    def watched(self, stretches, *rest):
+        copied.append(sum(len(stretch.rows) for stretch in stretches) / len(self.model))
+        return merge(self, stretches, *rest)
+
+    monkeypatch.setattr(Training, "_merge", watched)
+    corpus = firth.Corpus.from_tokens([np.random.default_rng(0).integers(4000, size=250_000).astype(str).tolist()])
+    settings = {"architecture": "cbow", "loss": "hierarchical", "epochs": 1, "n_shards": 2}
+    fit(corpus, 4, **settings)
+    assert max(copied) > 1
+    copied.clear()
+    monkeypatch.setattr("firth.vectors.word2vec_training._FEW_BYTES", 0)
+    fit(corpus, 4, **settings)
+    assert max(copied) < 0.55
+
+
 def test_a_saved_model_keeps_its_record(planted, tmp_path):
     model = fit(planted, epochs=2)
     model.save(tmp_path / "m.firth")

@@ -154,9 +154,9 @@ def huffman_paths(counts: np.ndarray) -> Paths:
         words, places = words[going_on], parents[places[going_on]]
     starts = np.concatenate([[0], np.cumsum(sum(np.bincount(words, minlength=n_words) for words, _ in climbs))])
     paths = Paths(starts, np.empty(starts[-1], np.int32), np.empty(starts[-1], np.int8))
-    for height, (words, places) in enumerate(climbs):
-        paths.nodes[starts[words] + height] = parents[places] - n_words
-        paths.signs[starts[words] + height] = turns[places]
+    for height, (climbers, children) in enumerate(climbs):
+        paths.nodes[starts[climbers] + height] = parents[children] - n_words
+        paths.signs[starts[climbers] + height] = turns[children]
     return paths
 
 

@@ -24,6 +24,7 @@ _STRETCH, _ROUND, _SHORTEST_ROUND, _FEWEST_ROUNDS = 32_768, 131_072, 512, 64
 _MOST_WORK, _WORK_A_PAIR = 1e9, 100
 # At first the stretches take turns. Side by side, each shard would settle on its own direction for the vectors' mean.
 _ROUNDS_ALONE = 2
+_FEW_BYTES, _SHORTEST_FOR_MEMORY = 2**27, 256
 _LAST_RATE = 1e-3
 # Larger than the usual 1 / dim, with which much of a first epoch goes on growing from nothing.
 _START_SCALE = 0.5
@@ -62,7 +63,11 @@ class Training:
         self._counts, self._n_words = counts, len(counts)
         self.model = aligned_zeros((2 * self._n_words, padded(settings.dim)))
         self._copies = self.model[:0]
-        self._cuts = self._cut_text()
+        length = self._longest_stretch()
+        self._cuts = self._cut_text(length)
+        while length > _SHORTEST_FOR_MEMORY and self._copies_too_much():
+            length //= 2
+            self._cuts = self._cut_text(length)
         self._stiffness = Stiffness(self._updates_a_round(), settings.dim, padded(settings.dim), self._key("axes"))
         engine.map(self._start_words, range(0, self._n_words, _ROWS_A_BLOCK))
 
@@ -86,16 +91,25 @@ class Training:
     def _key(self, *place: int | str) -> np.uint64:
         return random_key(self._settings.seed, *place)
 
-    def _cut_text(self) -> list[int]:
-        """Where each stretch starts and the last ends. They fill whole rounds, so in a tiny text some are empty."""
+    def _longest_stretch(self) -> int:
         settings, n_tokens = self._settings, len(self._text.tokens)
         n_inputs = settings.window + 1
         n_pairs = n_inputs + self._loss.n_outputs if settings.cbow else n_inputs * self._loss.n_outputs
         affordable = max(1, int(_MOST_WORK / n_pairs / (settings.dim + _WORK_A_PAIR)))
         round_length = min(_ROUND, max(_SHORTEST_ROUND, n_tokens // _FEWEST_ROUNDS))
-        length = min(_STRETCH, round_length // settings.n_shards, affordable)
-        n_stretches = -(-n_tokens // (length * settings.n_shards)) * settings.n_shards
+        return min(_STRETCH, round_length // settings.n_shards, affordable)
+
+    def _cut_text(self, length: int) -> list[int]:
+        """Where each stretch starts and the last ends. They fill whole rounds, so in a tiny text some are empty."""
+        n_shards, n_tokens = self._settings.n_shards, len(self._text.tokens)
+        n_stretches = -(-n_tokens // (length * n_shards)) * n_shards
         return [number * n_tokens // n_stretches for number in range(n_stretches + 1)]
+
+    def _copies_too_much(self) -> bool:
+        """Whether a round of stretches from all over the text would need large copies, of over half the model."""
+        numbers = range(0, len(self._cuts) - 1, (len(self._cuts) - 1) // self._settings.n_shards)
+        n_rows = sum(self._engine.map(lambda number: len(self._read((1, number)).rows), numbers))
+        return n_rows * self.model[0].nbytes > max(self.model.nbytes / 2, _FEW_BYTES)
 
     def _updates_a_round(self) -> np.ndarray:
         """How many predictions each row is expected to take part in, over all the shards."""
@@ -120,6 +134,7 @@ class Training:
         # Each shard's copies end with a spare row, which pads its examples.
         bounds = np.cumsum([0, *(len(stretch.rows) + 1 for stretch in stretches)])
         if bounds[-1] > len(self._copies):
+            del self._copies  # so that the old and the new are never held together
             self._copies = aligned_zeros((bounds[-1] * 9 // 8, self.model.shape[1]))
         copies = [self._copies[start:stop] for start, stop in pairwise(bounds)]
         results = self._engine.map(lambda s: self._learn(stretches[s], copies[s], rates), range(len(places)))
