@@ -21,19 +21,41 @@ from firth.errors import (
 )
 
 if _typing.TYPE_CHECKING:
-    from firth import evaluate
+    from firth import evaluate, formats, plot, study
     from firth.estimator import NotFittedError
     from firth.text import Corpus, read
+    from firth.topics.ctm import CTM
+    from firth.topics.dtm import DTM
+    from firth.topics.hlda import HLDA
+    from firth.topics.hmm_lda import HMMLDA
     from firth.topics.lda import LDA
+    from firth.topics.lsa import LSA
+    from firth.topics.nmf import NMF
+    from firth.topics.pca import PCA
+    from firth.topics.plsa import PLSA
+    from firth.topics.slda import SLDA
+    from firth.topics.sparse_coding import SparseCoding
+    from firth.topics.spherical_kmeans import SphericalKMeans
+    from firth.topics.unigram_mixture import UnigramMixture
+    from firth.topics.word_clusters import WordClusters
     from firth.vectors.ppmi import PPMI
     from firth.vectors.ppmi_svd import PPMISVD
     from firth.vectors.word2vec import Word2Vec
     from firth.vectors.word_vectors import WordVectors
 
 __all__ = [
+    "CTM",
+    "DTM",
+    "HLDA",
+    "HMMLDA",
     "LDA",
+    "LSA",
+    "NMF",
+    "PCA",
+    "PLSA",
     "PPMI",
     "PPMISVD",
+    "SLDA",
     "Corpus",
     "FirthError",
     "FirthWarning",
@@ -45,18 +67,25 @@ __all__ = [
     "NotFoundError",
     "OutputError",
     "SettingError",
+    "SparseCoding",
+    "SphericalKMeans",
+    "UnigramMixture",
     "Word2Vec",
+    "WordClusters",
     "WordVectors",
     "evaluate",
+    "formats",
     "load",
+    "plot",
     "read",
+    "study",
 ]
 
 _LAZY = {
     "Corpus": "firth.text:Corpus",
     "NotFittedError": "firth.estimator:NotFittedError",
-    "evaluate": "firth.evaluate",
     "read": "firth.text:read",
+    **{name: f"firth.{name}" for name in ("evaluate", "formats", "plot", "study")},
     **{target.partition(":")[2]: target for target in _KINDS.values()},
 }
 

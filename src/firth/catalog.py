@@ -8,6 +8,19 @@ from firth.errors import FormatError, NotFoundError
 
 TOPIC_MODELS = {
     "lda": "firth.topics.lda:LDA",
+    "lsa": "firth.topics.lsa:LSA",
+    "pca": "firth.topics.pca:PCA",
+    "nmf": "firth.topics.nmf:NMF",
+    "sparse-coding": "firth.topics.sparse_coding:SparseCoding",
+    "kmeans": "firth.topics.spherical_kmeans:SphericalKMeans",
+    "word-clusters": "firth.topics.word_clusters:WordClusters",
+    "plsa": "firth.topics.plsa:PLSA",
+    "mixture": "firth.topics.unigram_mixture:UnigramMixture",
+    "ctm": "firth.topics.ctm:CTM",
+    "hlda": "firth.topics.hlda:HLDA",
+    "dtm": "firth.topics.dtm:DTM",
+    "slda": "firth.topics.slda:SLDA",
+    "hmm-lda": "firth.topics.hmm_lda:HMMLDA",
 }
 VECTOR_MODELS = {
     "word2vec": "firth.vectors.word2vec:Word2Vec",
@@ -18,10 +31,11 @@ KINDS = {**TOPIC_MODELS, **VECTOR_MODELS, "vectors": "firth.vectors.word_vectors
 
 
 def model_class(name: str) -> Any:
-    """The class of a topic model, by its name in any letter case."""
-    if name.lower() not in TOPIC_MODELS:
-        raise NotFoundError(f"There is no model '{name}'. Choose from: {', '.join(TOPIC_MODELS)}.")
-    return pkgutil.resolve_name(TOPIC_MODELS[name.lower()])
+    """The class of a topic model, by its name or its class's, in any letter case and with or without hyphens."""
+    for kind, target in TOPIC_MODELS.items():
+        if _letters(name) in (_letters(kind), _letters(target.partition(":")[2])):
+            return pkgutil.resolve_name(target)
+    raise NotFoundError(f"There is no model '{name}'. Choose from: {', '.join(TOPIC_MODELS)}.")
 
 
 def load(path: str | os.PathLike[str]) -> Any:
@@ -35,3 +49,7 @@ def load(path: str | os.PathLike[str]) -> Any:
         return pkgutil.resolve_name(KINDS[kind])._from_state(state)
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise FormatError(f"{path} is damaged: its parts do not fit together ({error}).") from error
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))

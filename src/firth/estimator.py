@@ -66,7 +66,7 @@ class Estimator(BaseEstimator):
     def _adopt(self, fitted: Self) -> Self:
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
-        vars(self).update(vars(fitted))
+        self.__dict__.update(vars(fitted))
         return self
 
     def _save(self, path: str | os.PathLike[str], **more: Any) -> None:

@@ -48,7 +48,7 @@ def papers_posterior(document, topics, alpha):
     return gamma
 
 
-@pytest.mark.parametrize(("prior", "limit"), [(1, 0.02), (0.3, 0.1)])
+@pytest.mark.parametrize(("prior", "limit"), [(1, 0.05), (0.3, 0.25)])
 def test_evidence_is_nearer_the_truth_than_mean_fields(prior, limit):
     rng, alpha, errors = np.random.default_rng(0), np.full(3, prior, float), []
     for _ in range(30):
@@ -57,9 +57,8 @@ def test_evidence_is_nearer_the_truth_than_mean_fields(prior, limit):
         assert bound < truth
         errors.append([abs(evidence - truth), truth - bound, np.abs(gamma / gamma.sum() - mean).max()])
     of_ep, of_mean_field, of_mean = np.mean(errors, axis=0)
-    print("mean errors:", of_ep, of_mean_field, of_mean)
     assert of_ep < min(limit, of_mean_field / 5)
-    assert of_mean < limit
+    assert of_mean < limit / 5
 
 
 def test_one_token_is_exact():

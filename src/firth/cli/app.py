@@ -7,7 +7,24 @@ from typing import Annotated
 import typer
 
 import firth
-from firth.cli import demo, evaluate, fit, models, report, search, tables, topics, vectors
+from firth.cli import (
+    choose_k,
+    convert,
+    curate,
+    demo,
+    evaluate,
+    explore,
+    fit,
+    intrusion,
+    models,
+    prepare,
+    report,
+    search,
+    study,
+    tables,
+    topics,
+    vectors,
+)
 from firth.cli.model_options import TAKES_MODEL_OPTIONS
 from firth.cli.spelling import respell
 from firth.cli.terminal import say, show
@@ -28,6 +45,8 @@ app.command()(vectors.analogy)
 app.command()(evaluate.evaluate)
 app.command()(models.models)
 app.command()(demo.demo)
+for _family in (explore, curate, choose_k, intrusion, study, prepare, convert):
+    app.add_typer(_family.commands)
 
 
 def _show_version(asked: bool) -> None:

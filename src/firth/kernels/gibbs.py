@@ -18,6 +18,7 @@ from firth.kernels.simd import LANES, count_below, fma, lane, load, prefetch, ru
 
 # Unsigned indices spare Numba its check for negative ones.
 u64, f32 = np.uint64, np.float32
+MAX_BATCH = 16
 
 
 class Tokens(NamedTuple):
@@ -42,6 +43,15 @@ class Priors(NamedTuple):
     alpha: np.ndarray
     eta: np.ndarray
     eta_sum: np.float32
+
+
+class Scratch(NamedTuple):
+    """For a batch: 1 / (totals + eta_sum), and each token's running sums, two draws and place in its sums."""
+
+    inverse: np.ndarray
+    partial: np.ndarray
+    draws: np.ndarray
+    places: np.ndarray
 
 
 @kernel
@@ -72,25 +82,44 @@ def count(tokens: Tokens, counts: Counts) -> None:
 def resample(tokens: Tokens, counts: Counts, priors: Priors, n_topics: int, batch: int, key: np.uint64) -> None:
     """Draw a new topic for every token, in order, `batch` tokens at a time."""
     width = len(priors.alpha)
-    inverse, partial = _aligned(width), _aligned(batch * width)
-    draws, places = np.empty((2, batch), f32), np.empty(batch, np.intp)
+    scratch = Scratch(_aligned(width), _aligned(batch * width), np.empty((2, batch), f32), np.empty(batch, np.intp))
     for start in range(0, len(tokens.topics), batch):
         size = min(batch, len(tokens.topics) - start)
-        for s in range(size):
-            _add(tokens, counts, u64(start + s), -1)
-        for s in range(size):
-            bits = random_bits(key, start + s)
-            draws[0, u64(s)], draws[1, u64(s)] = uniform(bits), uniform(bits >> u64(32))
-        for j in range(0, width, LANES):
-            store(inverse, j, splat(f32(1)) / (load(counts.totals, j) + splat(priors.eta_sum)))
-        for s in range(size):
-            _weigh(tokens, counts, priors, inverse, start + s, batch, partial, s * width)
-        _choose_lanes(partial, width, size, draws, places)
-        _choose_within_lanes(partial, width, size, draws, places)
-        for s in range(size):
-            # Rounding can land on the padding, about once in ten million draws.
-            tokens.topics[u64(start + s)] = min(places[u64(s)] - s * width, n_topics - 1)
-            _add(tokens, counts, u64(start + s), 1)
+        # With the usual size as a constant the compiler unrolls the steps, which saves a tenth of the time.
+        if size == MAX_BATCH:
+            _resample_batch(tokens, counts, priors, n_topics, key, start, int(MAX_BATCH), scratch)
+        else:
+            _resample_batch(tokens, counts, priors, n_topics, key, start, size, scratch)
+
+
+@step
+def _resample_batch(
+    tokens: Tokens,
+    counts: Counts,
+    priors: Priors,
+    n_topics: int,
+    key: np.uint64,
+    start: int,
+    size: int,
+    scratch: Scratch,
+) -> None:
+    inverse, partial, draws, places = scratch
+    width = len(priors.alpha)
+    for s in range(size):
+        _add(tokens, counts, u64(start + s), -1)
+    for s in range(size):
+        bits = random_bits(key, start + s)
+        draws[0, u64(s)], draws[1, u64(s)] = uniform(bits), uniform(bits >> u64(32))
+    for j in range(0, width, LANES):
+        store(inverse, j, splat(f32(1)) / (load(counts.totals, j) + splat(priors.eta_sum)))
+    for s in range(size):
+        _weigh(tokens, counts, priors, inverse, start + s, size, partial, s * width)
+    _choose_lanes(partial, width, size, draws, places)
+    _choose_within_lanes(partial, width, size, draws, places)
+    for s in range(size):
+        # Rounding can land on the padding, about once in ten million draws.
+        tokens.topics[u64(start + s)] = min(places[u64(s)] - s * width, n_topics - 1)
+        _add(tokens, counts, u64(start + s), 1)
 
 
 @kernel

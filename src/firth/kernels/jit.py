@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from numba import njit
 from numba.core import event
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,6 +23,11 @@ def kernel(function: Function) -> Function:
     except RuntimeError:
         logging.getLogger("firth").debug("No folder is writable, so %s is compiled in each run.", function.__name__)
     return compiled
+
+
+def instruction(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """A function that kernels call, written as the LLVM code that it emits (Numba's `intrinsic`)."""
+    return intrinsic(definition)
 
 
 def step(function: Function) -> Function:

@@ -13,8 +13,10 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 from numpy.typing import DTypeLike
+
+from firth.kernels.jit import instruction
 
 LANES = 16
 _INT = ir.IntType(32)
@@ -70,7 +72,7 @@ def _call(builder: Any, name: str, result: Any, arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
-@intrinsic
+@instruction
 def load(_: Any, array: Any, position: Any) -> Lowering:
     """array.flat[position : position + 16].astype(float32), of a float32 or integer array."""
 
@@ -85,7 +87,7 @@ def load(_: Any, array: Any, position: Any) -> Lowering:
     return _lanes(array, types.intp), emit
 
 
-@intrinsic
+@instruction
 def store(_: Any, array: Any, position: Any, value: Any) -> Lowering:
     """array.flat[position : position + 16] = value, of a float32 array."""
 
@@ -96,7 +98,7 @@ def store(_: Any, array: Any, position: Any, value: Any) -> Lowering:
     return types.void(array, types.intp, _lanes), emit
 
 
-@intrinsic
+@instruction
 def prefetch(_: Any, array: Any, position: Any) -> Lowering:
     """Start fetching the cache line of array.flat[position]. Any position is safe."""
 
@@ -108,7 +110,7 @@ def prefetch(_: Any, array: Any, position: Any) -> Lowering:
     return types.void(array, types.intp), emit
 
 
-@intrinsic
+@instruction
 def splat(_: Any, x: Any) -> Lowering:
     """np.full(16, x, float32)"""
 
@@ -119,7 +121,7 @@ def splat(_: Any, x: Any) -> Lowering:
     return _lanes(types.float32), emit
 
 
-@intrinsic
+@instruction
 def fma(_: Any, a: Any, b: Any, c: Any) -> Lowering:
     """a * b + c, in one instruction where the processor has it."""
 
@@ -129,7 +131,7 @@ def fma(_: Any, a: Any, b: Any, c: Any) -> Lowering:
     return _lanes(_lanes, _lanes, _lanes), emit
 
 
-@intrinsic
+@instruction
 def maximum(_: Any, a: Any, b: Any) -> Lowering:
     """np.where(a > b, a, b)"""
 
@@ -139,7 +141,7 @@ def maximum(_: Any, a: Any, b: Any) -> Lowering:
     return _lanes(_lanes, _lanes), emit
 
 
-@intrinsic
+@instruction
 def running_sum(_: Any, a: Any) -> Lowering:
     """np.cumsum(a)"""
 
@@ -154,7 +156,7 @@ def running_sum(_: Any, a: Any) -> Lowering:
     return _lanes(_lanes), emit
 
 
-@intrinsic
+@instruction
 def total(_: Any, a: Any) -> Lowering:
     """a.sum()"""
 
@@ -167,13 +169,13 @@ def total(_: Any, a: Any) -> Lowering:
     return types.float32(_lanes), emit
 
 
-@intrinsic
+@instruction
 def lane(_: Any, a: Any, index: Any) -> Lowering:
     """a[index]"""
     return types.float32(_lanes, types.intp), lambda context, builder, _, arguments: builder.extract_element(*arguments)
 
 
-@intrinsic
+@instruction
 def count_below(_: Any, a: Any, b: Any) -> Lowering:
     """(a < b).sum()"""
 
@@ -184,7 +186,7 @@ def count_below(_: Any, a: Any, b: Any) -> Lowering:
     return types.intp(_lanes, _lanes), emit
 
 
-@intrinsic
+@instruction
 def six_totals(_: Any, a: Any, b: Any, c: Any, d: Any, e: Any, f: Any) -> Lowering:
     """The sums of six vectors in the first six lanes, at a third of the cost of six `total`s. The rest are zero."""
 
@@ -206,7 +208,7 @@ def six_totals(_: Any, a: Any, b: Any, c: Any, d: Any, e: Any, f: Any) -> Loweri
     return _lanes(*[_lanes] * 6), emit
 
 
-@intrinsic
+@instruction
 def exp(_: Any, a: Any) -> Lowering:
     """np.exp(a) to about six digits, for a from -87 to 88."""
 
@@ -230,10 +232,10 @@ def exp(_: Any, a: Any) -> Lowering:
     return _lanes(_lanes), emit
 
 
-def _define(python_operator: Callable[..., Any], instruction: str) -> None:
-    @intrinsic
+def _define(python_operator: Callable[..., Any], name: str) -> None:
+    @instruction
     def apply(_: Any, a: Any, b: Any) -> Lowering:
-        return _lanes(_lanes, _lanes), lambda context, builder, _, arguments: getattr(builder, instruction)(*arguments)
+        return _lanes(_lanes, _lanes), lambda context, builder, _, arguments: getattr(builder, name)(*arguments)
 
     @overload(python_operator)
     def on_lanes(a, b):  # type: ignore[no-untyped-def]  # Numba wants the same signature as the lambda's.

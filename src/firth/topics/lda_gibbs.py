@@ -14,10 +14,9 @@ from firth.topics.polya import Polya, Tally
 from firth.topics.seeds import seed_counts
 
 _SWEEPS_PER_CHECK = 10
-# Priors learnt from topics that have not yet formed would be too flat.
-_SWEEPS_BEFORE_PRIORS = 50
+_MOST_COOLING = 200
 # Short chains can rest on a plateau that looks like the end.
-_LEAST_BURN_IN = 200
+_LEAST_BURN_IN = 300
 _CHECKS_PER_WINDOW = 5
 # Neighbouring sweeps are so alike that more samples than this add only cost.
 _MOST_SAMPLES = 25
@@ -43,7 +42,7 @@ class Chain:
         self.engine, self.seed, self.n_topics = engine, seed, len(doc_topic_prior)
         width = padded(self.n_topics)
         # A batch's weights should stay in the processor's first cache.
-        self.grid = grid = Grid(corpus, n_shards, min(16, 2048 // width), engine)
+        self.grid = grid = Grid(corpus, n_shards, min(gibbs.MAX_BATCH, 2048 // width), engine)
         self.seeds = seed_counts(seeds, grid.frequencies, self.n_topics)[:, grid.word_of_row]
 
         self.doc_topic_prior = doc_topic_prior
@@ -55,18 +54,18 @@ class Chain:
         most_in_word = grid.frequencies.max() + self.seeds.max(initial=0)
         self.doc_topic = aligned_zeros((len(corpus), width), _counter(grid.lengths.max(), np.uint16))
         self.word_topic = aligned_zeros((corpus.shape[1], width), _counter(most_in_word, np.float32))
-        self.totals = np.zeros(width, _counter(grid.lengths.sum() + self.seeds.sum(), np.int32))
+        self.totals: np.ndarray = np.zeros(width, _counter(grid.lengths.sum() + self.seeds.sum(), np.int32))
         self._start()
 
     def run(self, max_iter: int, tol: float | None, optimize_priors: bool) -> tuple[Trace, np.ndarray, np.ndarray]:
-        """Burn in, then average over half as many sweeps again. Return the trace, `components_` and `doc_topic_`."""
+        """Cool, burn in, then average over half as many sweeps again. Return the trace, the topics and the mixtures."""
         trace, average = Trace("log_likelihood"), Average(self)
-        burn_in, last = max_iter * 2 // 3, max_iter
+        cooling, burn_in, last = min(_MOST_COOLING, max_iter // 2), max_iter * 2 // 3, max_iter
         for sweep in self.engine.passes(max_iter, "Sampling"):
-            self.sweep(sweep)
+            self.sweep(sweep, heat=max(0, 1 - sweep / (cooling + 1)))
             if sweep % _SWEEPS_PER_CHECK == 0 or sweep == last:
                 documents, topics = self.tally()
-                if optimize_priors and min(_SWEEPS_BEFORE_PRIORS, burn_in // 2) <= sweep <= burn_in:
+                if optimize_priors and cooling <= sweep <= burn_in + _SWEEPS_PER_CHECK:
                     self.doc_topic_prior = documents.fit_each(self.doc_topic_prior)
                     self.group_priors = topics.fit_scale(self.group_priors)
                 joint = documents.log_likelihood(self.doc_topic_prior) + topics.log_likelihood(self.group_priors)
@@ -84,10 +83,16 @@ class Chain:
         """In the corpus's order of words, without the seeds."""
         return self.group_priors[self.word_groups][self.grid.row_of_word]
 
-    def sweep(self, number: int) -> None:
-        """Resample every token once."""
-        eta = self.group_priors[self.word_groups]
-        priors = Priors(pad_rows(self.doc_topic_prior), eta.astype(np.float32), np.float32(eta.sum()))
+    def sweep(self, number: int, heat: float = 0) -> None:
+        """Resample every token once. `heat` runs from 1, for the flattest priors, to 0, for the model's own.
+
+        Under small priors a word or a document sticks to the topics that it happened to start in. At full heat eta
+        weighs as much as an average topic's tokens, and alpha as a twentieth of an average document's.
+        """
+        lengths = self.grid.lengths
+        alpha = _heated(self.doc_topic_prior, lengths.mean() / 20, heat)
+        eta = _heated(self.group_priors[self.word_groups], lengths.sum() / self.n_topics, heat)
+        priors = Priors(pad_rows(alpha), eta.astype(np.float32), np.float32(eta.sum()))
         for diagonal in range(self.grid.n_shards):
             self._round(partial(self._resample_cell, priors, number, diagonal))
 
@@ -143,7 +148,7 @@ class Chain:
         hits = np.zeros((rows.stop - rows.start, len(self.seeds)))
         for topic, is_seed in enumerate(self.seeds > 0):
             hits[:, topic] = sum(np.bincount(cell.docs[is_seed[cell.words]], minlength=len(hits)) for cell in cells)
-        seeded, favourite = hits.any(axis=1), (hits + rng.random(hits.shape)).argmax(axis=1)
+        seeded, favourite = hits.sum(axis=1) > 0, (hits + rng.random(hits.shape)).argmax(axis=1)
         for cell in cells:
             led = seeded[cell.docs] & (rng.random(len(cell.docs)) < 0.5)
             cell.topics[led] = favourite[cell.docs[led]]
@@ -188,6 +193,10 @@ def to_mixtures(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
     counts += prior.astype(counts.dtype)
     counts /= counts.sum(axis=1, keepdims=True)
     return counts
+
+
+def _heated(prior: np.ndarray, hottest_sum: float, heat: float) -> np.ndarray:
+    return prior * max(1, hottest_sum / prior.sum()) ** heat
 
 
 def _counter(largest: int, preferred: type) -> type:

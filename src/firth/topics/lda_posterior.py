@@ -28,7 +28,7 @@ class Posterior:
         self.live = pad_rows(np.ones(self.n_topics))
 
     def start(self, seed: int) -> None:
-        self.doc_topic, self.word_topic = rough_counts(self.cells, seed, self._add_seeds)
+        self.doc_topic, self.word_topic = rough_counts(self.cells, seed, self.seeds)
         self.doc_topic += pad_rows(self.doc_topic_prior)
         self.sizes = sum(self.cells.by_word(lambda place, _: self._add_prior(place)))
 
@@ -53,11 +53,8 @@ class Posterior:
     def _word_prior(self, place: slice) -> np.ndarray:
         """Some words x padded topics, seeds included."""
         prior = self.topic_word_prior[place, None].astype(np.float32) * self.live
-        self._add_seeds(place, prior)
+        prior[:, : len(self.seeds)] += self.seeds[:, place].T
         return prior
-
-    def _add_seeds(self, place: slice, words: np.ndarray) -> None:
-        words[:, : len(self.seeds)] += self.seeds[:, place].T
 
     def _add_prior(self, place: slice) -> np.ndarray:
         """Turn some words' expected counts into their part of the Dirichlets, and return its sums."""

@@ -1,6 +1,5 @@
 """Probabilistic latent semantic analysis."""
 
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -16,7 +15,7 @@ from firth.settings import FLAG, NONE, Rule, number, whole
 from firth.text import Corpus
 from firth.topics.cells import Cells
 from firth.topics.plsa_em import Aspects
-from firth.topics.probabilistic import ProbabilisticTopicModel
+from firth.topics.probabilistic import ProbabilisticTopicModel, derived_table
 
 _FOLD_IN_STEPS, _FOLD_IN_TOL = 200, 1e-4
 
@@ -102,7 +101,7 @@ class PLSA(ProbabilisticTopicModel):
         self._map_rows(corpus, engine, fold_in)
         return doc_topic[:, :n_topics].copy()
 
-    @cached_property
+    @derived_table
     def _tempered_topics_(self) -> np.ndarray:
         return self._word_topic_ if self.beta_ == 1 else pad_rows(self.components_.T**self.beta_)
 

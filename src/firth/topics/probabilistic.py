@@ -2,8 +2,8 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
@@ -21,6 +21,25 @@ from firth.topics.cells import check_scale
 
 # Cells x topics in one task of inference: some hundredths of a second.
 _WORK_PER_TASK = 2_000_000
+
+
+class derived_table:
+    """Like `cached_property`, for a table made from `components_`, which a new fit makes again.
+
+    It is kept outside the model, so that using a model changes nothing in it and adds nothing to its pickle.
+    """
+
+    def __init__(self, make: Callable[[Any], np.ndarray]) -> None:
+        self._make = make
+        self._made: WeakKeyDictionary[Any, tuple[np.ndarray, np.ndarray]] = WeakKeyDictionary()
+
+    def __get__(self, model: Any, _: Any = None) -> Any:
+        if model is None:
+            return self
+        made = self._made.get(model)
+        if made is None or made[0] is not model.components_:
+            made = self._made[model] = model.components_, self._make(model)
+        return made[1]
 
 
 class ProbabilisticTopicModel(TopicModel):
@@ -78,9 +97,9 @@ class ProbabilisticTopicModel(TopicModel):
             )
         return np.concatenate(parts)
 
-    @cached_property
+    @derived_table
     def _word_topic_(self) -> np.ndarray:
-        """`components_` as kernels read it: words x padded topics. The last underscore has a new fit drop it."""
+        """`components_` as kernels read it: words x padded topics."""
         return pad_rows(self.components_.T)
 
     def _map_rows(self, corpus: Corpus, engine: Engine, task: Callable[[slice, Rows], Any]) -> list[Any]:

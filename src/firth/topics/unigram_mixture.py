@@ -1,6 +1,5 @@
 """The mixture of unigrams: one topic a document."""
 
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -19,7 +18,7 @@ from firth.text import Corpus
 from firth.topics.cells import Cells, check_scale, column_sums
 from firth.topics.dirichlet import LEAST_PRIOR, MOST_PRIOR
 from firth.topics.em_start import rough_counts
-from firth.topics.probabilistic import ProbabilisticTopicModel
+from firth.topics.probabilistic import ProbabilisticTopicModel, derived_table
 
 
 class UnigramMixture(ProbabilisticTopicModel):
@@ -113,7 +112,7 @@ class UnigramMixture(ProbabilisticTopicModel):
         check_scale(corpus.n_tokens)
         return softmax(corpus.counts @ self._log_topics_ + np.log(self.topic_prior_), axis=1).astype(np.float32)
 
-    @cached_property
+    @derived_table
     def _log_topics_(self) -> np.ndarray:
         return np.log(self.components_.T, order="C")
 

@@ -1,0 +1,123 @@
+"""Hierarchical and supervised LDA, beside tomotopy. docs/hlda.md and docs/slda.md give the method."""
+
+import warnings
+from collections import Counter
+
+import numpy as np
+import scipy.sparse
+import tomotopy
+from scipy.special import softmax
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import r2_score
+
+import firth
+from benchmarks.harness import THREADS, Split, main, records, table, timed
+from firth.text import as_corpus
+
+DEPTH, ALPHA, GAMMA, TREE_SWEEPS = 3, 5.0, 0.1, 100
+N_TOPICS, RATING_SWEEPS = 20, 300
+
+
+def associated_press(folder):
+    """ap/ap.dat has a line a document: its number of terms, then term:count pairs. Every tenth is held out."""
+    lines = (folder / "ap" / "ap.dat").read_text().splitlines()
+    cells = [(row, *map(int, pair.split(":"))) for row, line in enumerate(lines) for pair in line.split()[1:]]
+    rows, words, counts = np.array(cells).T
+    matrix, held = scipy.sparse.csr_matrix((counts, (rows, words))), np.arange(len(lines)) % 10 == 0
+    seen = matrix[~held].getnnz(axis=0) > 0
+    vocabulary = np.array((folder / "ap" / "vocab.txt").read_text().split())[seen].tolist()
+    return Split(matrix[~held][:, seen], matrix[held][:, seen], vocabulary)
+
+
+def tree_perplexity(data, topics, paths):
+    """Document completion without firth. Every path in use is fitted to the shown half, and weighted by how well."""
+    sizes = Counter(map(tuple, paths))
+    by_word = np.ascontiguousarray(topics[np.array(list(sizes))].transpose(2, 0, 1), np.float32)
+    rng, scores = np.random.default_rng(0), []
+    for row in data.held_out:
+        tokens = rng.permutation(row.indices.repeat(row.data))
+        shown, shares = by_word[tokens[0::2]].swapaxes(0, 1), np.ones((len(sizes), DEPTH, 1), np.float32)
+        for _ in range(10):
+            shares = ALPHA + shares * (shown.swapaxes(1, 2) @ np.reciprocal(shown @ shares))
+            shares /= shares.sum(axis=1, keepdims=True)
+        fits = np.log(shown @ shares).sum(axis=(1, 2)) + ALPHA * np.log(shares).sum(axis=(1, 2))
+        mixture = softmax(fits + np.log(list(sizes.values())))[:, None] * shares[:, :, 0]
+        scores.append(np.log(np.tensordot(by_word[tokens[1::2]], mixture)))
+    return float(np.exp(-np.concatenate(scores).mean()))
+
+
+def firth_tree(data, eta, sweeps=TREE_SWEEPS):
+    corpus = firth.Corpus.from_counts(data.train, data.vocabulary)
+    priors = {"doc_topic_prior": ALPHA, "topic_word_prior": eta, "branching": GAMMA}
+    model = firth.HLDA(DEPTH, **priors, max_iter=sweeps, tol=None, random_state=1, n_jobs=THREADS)
+    return timed(lambda: model.fit(corpus))[0], model.components_, model.paths_
+
+
+def tomotopy_tree(data, eta):
+    model = tomotopy.HLDAModel(depth=DEPTH, alpha=ALPHA, eta=eta, gamma=GAMMA, seed=1)
+    model.optim_interval = 0
+    for document in data.token_lists():
+        model.add_doc(document)
+    seconds = train(model, TREE_SWEEPS)
+    topics = np.array([model.get_topic_word_dist(topic) for topic in range(model.k)])
+    return seconds, topics[:, data.columns(model.used_vocabs)], np.array([document.path for document in model.docs])
+
+
+def train(peer, sweeps):
+    with warnings.catch_warnings(action="ignore"):  # that its threads make the result vary
+        return timed(lambda: peer.train(sweeps, workers=THREADS))[0]
+
+
+def hlda(folder):
+    """Each tool at several values of eta, since one value gives them trees of different sizes."""
+    data = associated_press(folder)
+    firth_tree(data, 0.2, sweeps=4)
+    row = table("Tool", "Eta", "Topics by level", "Perplexity", "Time")
+    for eta in (0.5, 0.2, 0.1):
+        for name, fit in {"firth": firth_tree, "tomotopy": tomotopy_tree}.items():
+            seconds, topics, paths = fit(data, eta)
+            shape = " + ".join(str(len(set(nodes))) for nodes in paths.T)
+            row(name, eta, shape, f"{tree_perplexity(data, topics, paths):.0f}", f"{seconds:.1f} s")
+
+
+def firth_ratings(known, ratings, new):
+    model = firth.SLDA(N_TOPICS, max_iter=RATING_SWEEPS, tol=None, random_state=1, n_jobs=THREADS)
+    return timed(lambda: model.fit(known, ratings))[0], model.predict(new)
+
+
+def lda_ratings(known, ratings, new):
+    model = firth.LDA(N_TOPICS, max_iter=RATING_SWEEPS, tol=None, random_state=1, n_jobs=THREADS)
+    seconds, line = timed(lambda: LinearRegression().fit(model.fit_transform(known)[:, 1:].astype(float), ratings))
+    return seconds, line.predict(model.transform(new)[:, 1:])
+
+
+def tomotopy_ratings(known, ratings, new):
+    def texts(corpus):
+        words = np.array(corpus.vocabulary, object)[corpus.tokens]
+        return [text.tolist() for text in np.split(words, corpus.offsets[1:-1])]
+
+    model = tomotopy.SLDAModel(k=N_TOPICS, vars="l", alpha=5 / N_TOPICS, eta=0.01, seed=1)
+    for text, rating in zip(texts(known), (ratings - ratings.mean()) / ratings.std(), strict=True):
+        model.add_doc(text, y=[rating])
+    seconds, documents = train(model, RATING_SWEEPS), [model.make_doc(text) for text in texts(new)]
+    model.infer(documents, workers=THREADS)
+    return seconds, ratings.mean() + ratings.std() * np.ravel([model.estimate(document) for document in documents])
+
+
+def slda(folder):
+    """The vocabulary and the models come from the training half alone."""
+    reviews = records(folder, "imdb10k")
+    training, test = (reviews.filter(split=split) for split in ("train", "test"))
+    known = firth.Corpus.from_texts(training["text"])
+    new, ratings = as_corpus(test["text"], lexicon=known.lexicon), training["rating"].to_numpy()
+    for model in (firth.SLDA, firth.LDA):
+        model(N_TOPICS, max_iter=2).fit_transform(known, ratings)
+    row = table("Model", "Test R2", "Time")
+    fits = {"firth's SLDA": firth_ratings, "firth's LDA, then least squares": lda_ratings, "tomotopy": tomotopy_ratings}
+    for name, fit in fits.items():
+        seconds, predictions = fit(known, ratings, new)
+        row(name, f"{r2_score(test['rating'], predictions):.3f}", f"{seconds:.1f} s")
+
+
+if __name__ == "__main__":
+    main(__doc__, {row.__name__: row for row in (hlda, slda)})

@@ -1,0 +1,5 @@
+"""firth choose-k"""
+
+import typer
+
+commands = typer.Typer()

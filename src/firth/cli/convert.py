@@ -1,0 +1,5 @@
+"""firth convert"""
+
+import typer
+
+commands = typer.Typer()

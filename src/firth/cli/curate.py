@@ -1,0 +1,5 @@
+"""firth name, hide, merge and undo"""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""firth explore"""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""firth intrusion"""
+
+import typer
+
+commands = typer.Typer()

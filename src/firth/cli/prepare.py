@@ -1,0 +1,5 @@
+"""firth prepare"""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""firth effects, contrast, shift, methods and tables"""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,29 @@
+"""A sparse graph of the topics that go together."""
+
+import numpy as np
+import polars as pl
+from scipy.linalg import cholesky, solve_triangular
+from scipy.optimize import nnls
+
+
+def neighbourhoods(correlation: np.ndarray, penalty: float) -> pl.DataFrame:
+    """Regress each topic on the others by the lasso, and join two that pick each other (Meinshausen and Bühlmann 2006).
+
+    Weights may not be negative: centred log-proportions sum to zero, so the rest would predict any topic perfectly.
+    """
+    weights = np.zeros_like(correlation)
+    for topic in range(len(correlation) if len(correlation) > 1 else 0):
+        others = np.delete(np.arange(len(correlation)), topic)
+        weights[topic, others] = _lasso(correlation[np.ix_(others, others)], correlation[others, topic], penalty)
+    strengths = np.sqrt(weights * weights.T)
+    topic, other = np.nonzero(np.triu(strengths))
+    edges = {"topic": topic, "other": other, "strength": strengths[topic, other]}
+    return pl.DataFrame(edges | {"correlation": correlation[topic, other]}).sort(
+        "strength", descending=True, maintain_order=True
+    )
+
+
+def _lasso(gram: np.ndarray, target: np.ndarray, penalty: float) -> np.ndarray:
+    """The w >= 0 that minimises w @ gram @ w / 2 - (target - penalty) @ w, as non-negative least squares."""
+    root = cholesky(gram)
+    return nnls(root, solve_triangular(root, target - penalty, trans="T"))[0]
