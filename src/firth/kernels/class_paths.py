@@ -58,7 +58,8 @@ def fit_mixture(words: np.ndarray, parameters: Parameters, max_steps: int, tol: 
         posterior = classify(words, parameters, mixture)
         pull.fill(0)
         for i in range(len(words)):
-            if (emission := _in_topics(parameters, words[i], mixture)) > 0:
+            emission = _in_topics(parameters, words[i], mixture)
+            if emission > 0:
                 weight = splat(posterior[i, TOPIC_CLASS] / emission)
                 for j in range(0, width, LANES):
                     store(pull, j, fma(weight, load(parameters.word_topic, words[i] * width + j), load(pull, j)))
@@ -87,7 +88,8 @@ def score_blanks(
     for row in range(len(mixtures)):
         posterior = classify(shown[starts[row] : starts[row + 1] + 1], parameters, mixtures[row])
         for i in range(len(posterior)):
-            if (word := truth[starts[row] + i]) != shown[starts[row] + i]:
+            word = truth[starts[row] + i]
+            if word != shown[starts[row] + i]:
                 as_content = posterior[i, TOPIC_CLASS] * _in_topics(parameters, word, mixtures[row])
                 as_syntax = _dot(posterior[i], parameters.word_class, word * width)
                 scores[row] += np.log(np.float64(as_content + as_syntax))
