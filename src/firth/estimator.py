@@ -2,8 +2,11 @@
 
 import json
 import os
+import platform
 import secrets
 from collections.abc import Mapping
+from functools import cache
+from importlib.metadata import version
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -39,6 +42,7 @@ class Estimator(BaseEstimator):
     n_jobs: int | None
     verbose: bool
     seed_: int
+    versions_: dict[str, str]  # of Python and the libraries, when the model was fitted
 
     def check_settings(self) -> None:
         """Raise `SettingError` for a setting that no data could make right. `fit` does this too."""
@@ -60,7 +64,7 @@ class Estimator(BaseEstimator):
         """A copy to fit and then `_adopt`, so that a failed or interrupted fit leaves this model as it was."""
         self.check_settings()
         copy = type(self)(**self.get_params(deep=False))
-        copy.seed_ = draw_seed(self.random_state)
+        copy.seed_, copy.versions_ = draw_seed(self.random_state), dict(library_versions())
         return copy
 
     def _adopt(self, fitted: Self) -> Self:
@@ -83,10 +87,18 @@ class Estimator(BaseEstimator):
         return model
 
     def _fitted_state(self) -> State:
-        return {"seed": self.seed_}
+        return {"seed": self.seed_, "versions": getattr(self, "versions_", {})}
 
     def _restore(self, state: State) -> None:
         self.seed_ = int(state["seed"])
+        self.versions_ = {name: str(number) for name, number in state.get("versions", {}).items()}
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    """What decides a fit's last bits, beside the processor."""
+    libraries = {name: version(name) for name in ("firth", "NumPy", "SciPy", "Numba", "scikit-learn", "Polars")}
+    return libraries | {"Python": platform.python_version()}
 
 
 def draw_seed(random_state: Any) -> int:

@@ -221,6 +221,7 @@ def test_sheets(read):
         read(content, "a.xlsx", sheet="Third")
 
 
-def test_the_source_is_recorded(read):
+def test_the_source_is_recorded(read, tmp_path):
     file = {"name": "a.csv", "bytes": len(CLEAN.encode()), "sha256": hashlib.sha256(CLEAN.encode()).hexdigest()}
-    assert read(CLEAN, date_order="dmy").source == {"files": [file], "text": ["text"], "id": "id", "date_order": "dmy"}
+    options = {"text": ["text"], "id": "id", "date_order": "dmy"}
+    assert read(CLEAN, date_order="dmy").source == {"files": [file], "paths": [str(tmp_path / "a.csv")], **options}

@@ -46,7 +46,9 @@ def as_corpus(
         X = frame_records(X)
     if isinstance(X, Corpus):
         corpus = X if lexicon is None else _translate(X, lexicon)
-        return corpus if metadata is None else replace(corpus, metadata=inputs.metadata_frame(metadata, len(corpus)))
+        if metadata is None:
+            return corpus
+        return replace(corpus, metadata=inputs.metadata_frame(metadata, len(corpus)), source=corpus._derived_source())
     if isinstance(X, Records):
         metadata = X.metadata if metadata is None else metadata
         return _of_texts(X.texts, X.ids, metadata, lexicon, split, preparation)._read_from(X)
@@ -147,7 +149,7 @@ def _translate(corpus: Corpus, lexicon: Lexicon) -> Corpus:
     """The same documents in another vocabulary."""
     if corpus.lexicon == lexicon:
         return corpus
-    kept: dict[str, Any] = {"source": corpus.source, "duplicate_of": corpus.duplicate_of}
+    kept: dict[str, Any] = {"source": corpus._derived_source(), "duplicate_of": corpus.duplicate_of}
     if corpus.texts is not None:
         content = lexicon._encode(corpus.texts)
         kept["texts"] = corpus.texts

@@ -58,7 +58,8 @@ class Corpus:
         `split` is "paragraph" or a number of words. `preparation` is any of language, stop_words, extra_stop_words,
         stem, ngrams, phrases, min_df, max_df, min_count, max_words, strip, deduplicate, keep_case and keep_numbers.
         """
-        settings = Preparation.of(preparation)
+        given = Preparation.of(preparation).given()
+        settings = Preparation(**given)
         tokenizer = settings.tokenizer()
         split = checked_split(split)
         series = inputs.text_series(texts)
@@ -78,7 +79,7 @@ class Corpus:
             prepared.encoded,
             texts=series,
             duplicate_of=prepared.first_copies if settings.deduplicate else None,
-            source={} if split is None else {"split": split},
+            source={"preparation": given} | ({} if split is None else {"split": split}),
         )
         warnings = diagnose(series, names, prepared, settings)
         return corpus._telling(removed=prepared.removed, notes=notes + prepared.notes, warnings=warnings)
@@ -178,7 +179,7 @@ class Corpus:
             n_unknown=self.n_unknown[chosen],
             texts=None if self.texts is None else self.texts.gather(chosen),
             duplicate_of=None if self.duplicate_of is None else _first_of_each(self.duplicate_of[chosen]),
-            source=self.source,
+            source=self._derived_source(),
         )
 
     def _sequence(self) -> tuple[np.ndarray, np.ndarray]:
@@ -219,6 +220,10 @@ class Corpus:
             notes=records.notes + self.summary.notes, warnings=records.warnings + self.summary.warnings
         )
         return replace(told, source=records.source | self.source)
+
+    def _derived_source(self) -> dict[str, Any]:
+        """The source of a corpus made from this one, which reading the same files again would not give."""
+        return self.source | {"derived": True}
 
     def _telling(self, **account: Any) -> Corpus:
         return replace(self, summary=replace(self.summary, **account))

@@ -4,7 +4,9 @@ import difflib
 import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
+from fractions import Fraction
 from itertools import pairwise
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,6 +65,16 @@ class Preparation:
     def has_default_stop_words(self) -> bool:
         return isinstance(self.stop_words, str) and self.stop_words == "auto"
 
+    def given(self) -> dict[str, Any]:
+        """The options that are not at their defaults, as JSON values. A file of words is replaced by its words."""
+        options = {field.name: getattr(self, field.name) for field in fields(self)}
+        options |= {"language": languages.language_code(self.language), "strip": checked_pattern(self.strip)}
+        for name in ("extra_stop_words",) if self.has_default_stop_words else ("stop_words", "extra_stop_words"):
+            if options[name] is not None:
+                options[name] = sorted(set(map(str, languages.listed_words(options[name], name))))
+        plain = {name: _plain(value) for name, value in options.items()}
+        return {name: value for name, value in plain.items() if value != getattr(Preparation, name)}
+
     def filters(self) -> Filters:
         given = Filters(self.min_df, self.max_df, self.min_count, self.max_words)
         return replace(
@@ -99,6 +111,15 @@ class Prepared(NamedTuple):
     notes: list[str]
     everything: Stream  # every token, before anything was removed
     term_counts: np.ndarray  # of `everything`
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if isinstance(value, Integral):
+        return int(value)
+    # Through its text, 0.1 in 32 bits stays 0.1.
+    return float(Fraction(str(value))) if isinstance(value, Real) else value
 
 
 def check_names(options: Collection[str], known: list[str]) -> None:

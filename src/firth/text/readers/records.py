@@ -50,7 +50,9 @@ def read_records(
         decimal=_choice("decimal", decimal, [".", ","]),
     )
     remarks = Remarks()
-    inputs = find_inputs(_paths(paths), options, remarks)
+    typed = _paths(paths)
+    expanded = [Path(os.path.expanduser(path)) for path in typed]  # noqa: PTH111 (Path.expanduser raises on ~$name)
+    inputs = find_inputs(expanded, options, remarks)
     table, files = read_inputs(inputs, options, remarks)
     if inputs[0].format.is_document:
         options = replace(options, text=options.text or ("text",), id=options.id or "id")
@@ -63,7 +65,7 @@ def read_records(
     for column in metadata:
         warn_of_near_duplicates(column, remarks)
     given = {name: value for name, value in asdict(options).items() if value != getattr(Options, name)}
-    return replace(records, metadata=metadata, source=given | records.source | {"files": files})
+    return replace(records, metadata=metadata, source=given | records.source | {"files": files, "paths": typed})
 
 
 def frame_records(frame: Any, *, text: str | Sequence[str] | None = None, id: str | None = None) -> Records:
@@ -96,11 +98,11 @@ def _join_texts(columns: list[pl.Series]) -> pl.Series:
     return texts.fill_null("")
 
 
-def _paths(paths: Any) -> list[Path]:
+def _paths(paths: Any) -> list[str]:
     many = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
     if not many or not all(isinstance(path, str | os.PathLike) and os.fspath(path) for path in many):
         raise SettingError("Name the input by a path, a glob pattern, or a list of those.")
-    return [Path(os.path.expanduser(path)) for path in many]  # noqa: PTH111 (Path.expanduser raises on ~$name)
+    return [os.fspath(path) for path in many]
 
 
 def _names(text: Any) -> tuple[str, ...]:
