@@ -4,7 +4,7 @@ import os
 import warnings
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import polars as pl
@@ -12,18 +12,19 @@ from sklearn.base import TransformerMixin
 
 from firth.archive import State
 from firth.engine import Engine
-from firth.errors import FirthWarning, FormatError, InputError, NotFoundError
+from firth.errors import FirthWarning, FormatError, InputError
 from firth.estimator import Estimator, stored_array
-from firth.settings import Rule, number, whole
+from firth.settings import Rule, whole
 from firth.text import Corpus, as_corpus
 from firth.topics import search, tables
-from firth.topics.ranking import by_relevance, largest
+from firth.topics.curation import Curatable
+from firth.topics.ranking import best_words
 from firth.topics.search import Index
 
 MAX_TOPICS = 10_000
 
 
-class TopicModel(TransformerMixin, Estimator, ABC):
+class TopicModel(TransformerMixin, Curatable, ABC):
     """Finds topics in documents, and gives each document a weight for each topic.
 
     Documents (`X`) may be a `Corpus`, texts, lists of tokens or a documents x words matrix. Every row that goes in
@@ -36,6 +37,7 @@ class TopicModel(TransformerMixin, Estimator, ABC):
     vocabulary_ : the columns of `components_`
     topic_shares_ : each topic's share of the training tokens
     topic_names_ : each topic's name, or None
+    curation_ : the steps that have named, hidden and merged topics; a new fit forgets them
     corpus_ : the training documents
     seed_ : the seed that repeats this fit
     """
@@ -43,17 +45,10 @@ class TopicModel(TransformerMixin, Estimator, ABC):
     _rules: ClassVar[dict[str, Rule]] = {**Estimator._rules, "n_topics": whole(1, MAX_TOPICS)}
     # How plain texts are prepared for this model, where that differs from the usual way.
     _preparation: ClassVar[dict[str, Any]] = {}
-    # What `doc_topic_` and `components_` hold: parts that sum to 1, amounts from 0 up, or coordinates of either sign.
-    _weight_kind: ClassVar[Literal["shares", "amounts", "signed"]] = "shares"
     # What `topic_shares_` are shares of.
     _share_of: ClassVar[str] = "all tokens"
 
     n_topics: int
-    components_: np.ndarray
-    doc_topic_: np.ndarray
-    topic_shares_: np.ndarray
-    topic_names_: list[str | None]
-    corpus_: Corpus
 
     @abstractmethod
     def _fit(self, corpus: Corpus, engine: Engine) -> None:
@@ -104,26 +99,22 @@ class TopicModel(TransformerMixin, Estimator, ABC):
         return np.array(tables.topic_columns(len(self.components_)), dtype=object)
 
     def top_words(self, n: int = 10, relevance: float = 1.0) -> list[list[str]]:
-        """Each topic's best `n` words.
+        """Each topic's best `n` words, indexed by id. `curated().top_words` is for the topics as they are shown.
 
         At `relevance` 1 they are its likeliest words, and at 0 those most particular to it. Sievert and Shirley (2014)
         found topics easiest to read at 0.6. A topic of amounts, such as a cluster, lists only the words that it holds.
         """
-        words = self.vocabulary_
-        whole(0).check("n", n)
-        number(0, 1).check("relevance", relevance)
-        scores = self.components_ if relevance == 1 else by_relevance(self.components_, self.topic_shares_, relevance)
-        floor = 0 if self._weight_kind == "amounts" else -np.inf
-        return [[words[column] for column in largest(row, n) if row[column] > floor] for row in scores]
+        words, fitted = self.vocabulary_, (self.components_, self.topic_shares_)
+        return best_words(self.components_, words, n, relevance, self._weight_kind, fitted)
 
     def top_documents(self, topic: int | str, n: int = 10) -> pl.DataFrame:
         """The training documents with most weight on a topic, given by id or name: row, id, weight and text.
 
         Empty documents are left out, as are the later copies in a deduplicated corpus.
         """
-        topic = self._topic_id(topic)
+        weights = self._weights_on(topic)
         whole(0).check("n", n)
-        return tables.top_documents(self.corpus_, self.doc_topic_[:, topic], n)
+        return tables.top_documents(self.corpus_, weights, n)
 
     def search(
         self,
@@ -154,12 +145,18 @@ class TopicModel(TransformerMixin, Estimator, ABC):
         return index.best(scores, n, words, row)
 
     def topic_table(self, n_words: int = 10, relevance: float = 1.0) -> pl.DataFrame:
-        """A row for each topic: topic, name, share and words."""
+        """A row for each topic that is shown: topic, name, share and words.
+
+        If topics are merged it also has members, and if any are hidden, hidden_share.
+        """
         words = self.top_words(n_words, relevance)
         return tables.topics(self.topic_names_, self.topic_shares_, words)
 
     def document_table(self, X: Any = None, metadata: Any = None) -> pl.DataFrame:
-        """A row for each document: id, metadata, n_tokens, n_unknown, topic_0, ... By default, the training rows."""
+        """A row for each document: id, metadata, n_tokens, n_unknown, topic_0, ... By default, the training rows.
+
+        After `name_topic` a heading is like "topic_3: Tax". The weight of hidden topics is in topic_hidden.
+        """
         self._check_fitted()
         if X is None:
             return tables.documents(self.corpus_, self.doc_topic_)
@@ -223,21 +220,12 @@ class TopicModel(TransformerMixin, Estimator, ABC):
             )
             warnings.warn(message, FirthWarning, stacklevel=3)
 
-    def _topic_id(self, topic: int | str) -> int:
-        self._check_fitted()
-        if isinstance(topic, str) and topic in self.topic_names_:
-            return self.topic_names_.index(topic)
-        if not whole(0, len(self.components_) - 1).accepts(topic):
-            raise NotFoundError(f"There is no topic {topic!r}. The ids run from 0 to {len(self.components_) - 1}.")
-        return int(topic)
-
     def _fitted_state(self) -> State:
         return {
             **super()._fitted_state(),
             "components": self.components_,
             "doc_topic": self.doc_topic_,
             "topic_shares": self.topic_shares_,
-            "topic_names": self.topic_names_,
         }
 
     def _restore(self, state: State) -> None:
