@@ -1,0 +1,203 @@
+"""The first step of every chart: its rows, as a small frame for the function of the same name in `charts`."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from firth.errors import InputError, NotFoundError, SettingError
+from firth.plot.placed import dirichlet, graph, topic_map, word_map
+from firth.plot.shown import Shown, Topics, label, listed, require
+from firth.settings import number, whole
+from firth.topics.ranking import largest
+
+__all__ = [
+    "choose_k",
+    "dirichlet",
+    "effects",
+    "graph",
+    "groups",
+    "scree",
+    "shares",
+    "topic_map",
+    "topic_words",
+    "trace",
+    "transitions",
+    "tree",
+    "trends",
+    "weights",
+    "word_map",
+    "word_paths",
+]
+
+# Beyond this, colours and dashes would repeat.
+_MOST_PATHS = 7
+
+
+def topic_words(model: Any, topics: Topics = None, n: int = 10, relevance: float = 1.0) -> pl.DataFrame:
+    """topic, label, word, weight: each topic's best `n` words, and for a signed component its `n` most negative too."""
+    shown, rows = Shown(model), []
+    whole(1, 1000).check("n", n)
+    number(0, 1).check("relevance", relevance)
+    if model._weight_kind == "signed" and relevance != 1:
+        raise SettingError(f"`relevance=` compares probabilities, and {type(model).__name__}'s weights are signed.")
+    # Relevance is against the whole corpus, hidden topics included.
+    discount = 1 if relevance == 1 else _discount(model, relevance)
+    for place in shown.places(topics):
+        topic, text, _ = shown.table.row(place)
+        row = shown.view.components[place]
+        words = [word for word in largest(row * discount, n) if row[word] > 0]
+        words += [word for word in largest(-row, n)[::-1] if row[word] < 0] if row.min() < 0 else []
+        rows += [(topic, text, model.vocabulary_[word], float(row[word])) for word in words]
+    schema = {"topic": pl.Int64, "label": pl.String, "word": pl.String, "weight": pl.Float64}
+    return pl.DataFrame(rows, schema, orient="row")
+
+
+def _discount(model: Any, relevance: float) -> np.ndarray:
+    overall = np.einsum("k,kw->w", model.topic_shares_, model.components_)
+    return np.maximum(overall, np.finfo(np.float64).tiny) ** (relevance - 1)
+
+
+def shares(model: Any, topics: Topics = None) -> pl.DataFrame:
+    """topic, label, share."""
+    shown = Shown(model)
+    return shown.table[shown.places(topics)]
+
+
+def trends(table: pl.DataFrame, topics: Topics = None, model: Any = None) -> pl.DataFrame:
+    """topic, label, value, share, low, high: from `firth.study.shares` of a number or a date."""
+    return _studied(table, ["value", "share", "low", "high"], "firth.study.shares", topics, model)
+
+
+def groups(table: pl.DataFrame, topics: Topics = None, model: Any = None) -> pl.DataFrame:
+    """The same as `trends`, for a column of labels."""
+    return trends(table, topics, model).cast({"value": pl.String})
+
+
+def effects(table: pl.DataFrame, topics: Topics = None, model: Any = None) -> pl.DataFrame:
+    """topic, label, term, estimate, low, high: from `firth.study.effects`, each term's highest estimate first."""
+    rows = _studied(table, ["term", "estimate", "low", "high"], "firth.study.effects", topics, model)
+    parts = rows.partition_by("term")
+    return pl.concat(part.sort("estimate", descending=True, nulls_last=True, maintain_order=True) for part in parts)
+
+
+def weights(model: Any, topics: Topics = None) -> pl.DataFrame:
+    """topic, label, outcome, weight, base: each topic's weight for each class, or for a number, the highest first.
+
+    For classes the base is 0. For a number it is the outcome expected of the corpus's own mixture.
+    """
+    require(model, "coef_", "a model fitted with an outcome, such as SLDA")
+    shown, by_topic = Shown(model), np.atleast_2d(model.coef_).T
+    places = shown.places(topics)
+    if model.classes_ is None:
+        outcomes, base = [model.target or "outcome"], float(model.topic_shares_ @ model.coef_)
+    else:
+        outcomes, base = [str(name) for name in model.classes_], 0.0
+    table, merged = shown.table[places].drop("share"), np.array([shown.merged(by_topic, place) for place in places])
+    parts = [
+        table.with_columns(outcome=pl.lit(outcome), weight=column, base=base)
+        for outcome, column in zip(outcomes, merged.T, strict=True)
+    ]
+    return pl.concat(part.sort("weight", descending=True, maintain_order=True) for part in parts)
+
+
+def word_paths(model: Any, topic: int | str, words: str | list[str] | None = None) -> pl.DataFrame:
+    """topic, word, step, period, probability. By default the words are the six whose probability varies most."""
+    require(model, "components_over_time_", "a model of topics over time, such as DTM")
+    shown = Shown(model)
+    [place] = shown.places([topic])
+    paths = shown.merged(model.components_over_time_.swapaxes(0, 1), place)
+    if words is None:
+        columns = largest(np.ptp(paths, axis=0) + 1e-6 * paths[0], 6).tolist()
+    else:
+        columns = list(dict.fromkeys(_column(model, word) for word in listed(words)))
+    if not 1 <= len(columns) <= _MOST_PATHS:
+        raise SettingError(f"`words=` takes from 1 to {_MOST_PATHS} words, not {len(columns):,}.")
+    periods = pl.DataFrame({"step": range(len(paths)), "period": [str(period) for period in model.periods_]})
+    chosen = pl.DataFrame({"topic": shown.ids[place], "word": [model.vocabulary_[column] for column in columns]})
+    return chosen.join(periods, how="cross", maintain_order="left_right").with_columns(
+        probability=paths[:, columns].T.ravel()
+    )
+
+
+def tree(model: Any) -> pl.DataFrame:
+    """topic, label, share, parent, depth; depth first. A hidden topic's children move up a level."""
+    require(model, "parents_", "a model whose topics form a tree, such as HLDA")
+    shown = Shown(model)
+    children: dict[int | None, list[int]] = {}
+    for place, topic in enumerate(shown.ids):
+        above = model.parents_[topic]
+        while above >= 0 and above not in shown.place_of:
+            above = model.parents_[above]
+        children.setdefault(shown.place_of.get(above), []).append(place)
+    rows, waiting = [], [(place, None, 0) for place in reversed(children[None])]
+    while waiting:
+        place, parent, depth = waiting.pop()
+        rows.append((*shown.table.row(place), parent, depth))
+        waiting += [(child, rows[-1][0], depth + 1) for child in reversed(children.get(place, []))]
+    return pl.DataFrame(rows, {**shown.table.schema, "parent": pl.Int64, "depth": pl.Int64}, orient="row")
+
+
+def transitions(model: Any) -> pl.DataFrame:
+    """source, source_label, target, target_label, probability. The sentence boundary is the class -1."""
+    require(model, "transitions_", "a model of word classes, such as HMMLDA")
+    labels = [label(*pair) for pair in enumerate(["topic words", *map(", ".join, model.class_table(4)["words"][1:])])]
+    ids = np.append(np.arange(len(labels)), -1)
+    source, target = np.indices(model.transitions_.shape).reshape(2, -1)
+    return pl.DataFrame(
+        {
+            "source": ids[source],
+            "source_label": pl.Series([*labels, "start of sentence"]).gather(source),
+            "target": ids[target],
+            "target_label": pl.Series([*labels, "end of sentence"]).gather(target),
+            "probability": model.transitions_.ravel(),
+        }
+    )
+
+
+def scree(model: Any) -> pl.DataFrame:
+    """topic, label, share, cumulative: of every component, since the shape of the whole is the point."""
+    require(model, "singular_values_", "a model with singular values, such as LSA or PCA")
+    ids = range(len(model.topic_shares_))
+    labels = list(map(label, ids, model.topic_names_, model.top_words(3)))
+    table = pl.DataFrame({"topic": ids, "label": labels, "share": model.topic_shares_})
+    return table.with_columns(cumulative=pl.col("share").cum_sum())
+
+
+def trace(model: Any) -> pl.DataFrame:
+    """iteration, value."""
+    require(model, "trace_", "a model that is fitted pass by pass")
+    return model.trace_.select(iteration=pl.nth(0), value=pl.nth(1))
+
+
+def choose_k(result: Any) -> pl.DataFrame:
+    """n_topics, measure, value, low, high, and the advice as fewest, best and most."""
+    require(result, "best", "the result of firth.evaluate.choose_k")
+    table = result.table.select("n_topics", pl.col("measure").str.replace_all("_", " "), "value", "low", "high")
+    return table.with_columns(fewest=result.low, best=result.best, most=result.high)
+
+
+def _column(model: Any, word: Any) -> int:
+    if not isinstance(word, str) or (column := model.corpus_.lexicon.lookup(word)) is None:
+        raise NotFoundError(f"The word {word!r} is not in the model's vocabulary.")
+    return column
+
+
+def _studied(table: Any, columns: list[str], source: str, topics: Topics, model: Any) -> pl.DataFrame:
+    """The rows of some topics in a study's table, labelled by the model's words if it is at hand."""
+    if not isinstance(table, pl.DataFrame) or not {"topic", *columns} <= set(table.columns):
+        raise InputError(f"This chart takes the frame that {source} gives, with columns topic, {', '.join(columns)}.")
+    names = dict(table.select("topic", "name" if "name" in table.columns else pl.lit(None)).unique().iter_rows())
+    if topics is not None:
+        ids = {name: topic for topic, name in names.items() if name} | {topic: topic for topic in names}
+        if missing := [topic for topic in listed(topics) if topic not in ids]:
+            raise NotFoundError(f"There is no topic {missing[0]!r} in this frame.")
+        order = {topic: place for place, topic in enumerate(dict.fromkeys(map(ids.get, listed(topics))))}
+        table = table.filter(pl.col("topic").is_in(list(order)))
+        table = table.sort(pl.col("topic").replace_strict(order), maintain_order=True) if order else table
+    if table.is_empty():
+        raise InputError("There are no rows to draw.")
+    labels = {topic: label(topic, name) for topic, name in names.items()}
+    if model is not None:
+        labels |= dict(Shown(model).table.select("topic", "label").iter_rows())
+    return table.select("topic", pl.col("topic").replace_strict(labels).alias("label"), *columns)

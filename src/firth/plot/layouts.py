@@ -1,0 +1,143 @@
+"""Places on a plane for topics and words. Nothing here is random, and nothing depends on the number of threads."""
+
+import unicodedata
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.sparse.csgraph import shortest_path
+from scipy.spatial import KDTree
+from threadpoolctl import threadpool_limits
+
+# The canvas, in pixels.
+WIDTH, HEIGHT = 720, 500
+_CANVAS = np.array([WIDTH, HEIGHT])
+_LINE_HEIGHT = 14
+# Captions that would cover more of the canvas than this are not all given room.
+_MOST_COVERED = 0.6
+
+
+def by_likeness(vectors: np.ndarray) -> np.ndarray:
+    """Points x 2, with rows of high cosine near each other, by exact t-SNE (van der Maaten and Hinton 2008)."""
+    n = len(vectors)
+    with threadpool_limits(1):
+        vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-30)
+        squares = (2 - 2 * vectors @ vectors.T).clip(0)
+        points = _classical(squares)
+        if n <= 3:
+            return points
+        wanted = _affinities(squares, perplexity=min(max(n**0.5, 2), 30))
+        points = (points / max(points.std(), 1e-9) * 0.01).astype(np.float32)
+        velocity = np.zeros_like(points)
+        for step in range(300):
+            kernel = 1 / (1 + _square_distances(points))
+            np.fill_diagonal(kernel, 0)
+            pull = ((4 if step < 60 else 1) * wanted - kernel / kernel.sum()) * kernel
+            gradient = pull.sum(axis=1, keepdims=True) * points - pull @ points
+            velocity = 0.8 * velocity - (n / 4 if step < 60 else n) * gradient
+            points += velocity
+    return points.astype(np.float64)
+
+
+def by_edges(n: int, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Points x 2 about as far apart as they are along a graph's edges, by lowering stress (Kamada and Kawai 1989)."""
+    if n == 1:
+        return np.zeros((1, 2))
+    edges = np.zeros((n, n))
+    edges[one, other] = 1
+    hops = shortest_path(edges, directed=False)
+    # Parts that are not joined stay just clear of each other.
+    hops[np.isinf(hops)] = max(2, 0.6 * hops[np.isfinite(hops)].max() + 1)
+    weights = np.divide(1, hops**2, out=np.zeros_like(hops), where=hops > 0)
+    with threadpool_limits(1):
+        points = _classical(hops**2) + 0.1 * _spiral(n)
+        for _ in range(200):
+            push = weights * hops / np.sqrt(_square_distances(points)).clip(1e-6)
+            aim = (weights - push) @ points + push.sum(axis=1, keepdims=True) * points
+            points += 0.8 * (aim / weights.sum(axis=1, keepdims=True) - points)
+    return points
+
+
+def on_canvas(points: np.ndarray, radii: np.ndarray, captions: list[str]) -> tuple[np.ndarray, list[str | None]]:
+    """Stretch points over the canvas, and nudge apart discs with captions below them, the first with most right.
+
+    Returns places from 0 to 1, and the captions with None for those that found no room.
+    """
+    widths = np.array([text_width(caption) for caption in captions])
+    halves = np.column_stack([np.maximum(radii, widths / 2) + 2, radii + _LINE_HEIGHT / 2 + 1])
+    has_room = np.cumsum(4 * halves.prod(axis=1)) <= _MOST_COVERED * WIDTH * HEIGHT
+    if not has_room.all():
+        has_room[np.count_nonzero(has_room) // 3 :] = False
+    halves[~has_room] = radii[~has_room, None] + 0.5
+
+    spans, margin = np.ptp(points, axis=0), halves.max(axis=0)
+    unit = (points - points.min(axis=0) - spans / 2) / max(spans.max(), 1e-9)
+    # One direction is stretched at most twice as much as the other, or noise would look like structure.
+    unit *= np.minimum(spans.max() / spans.clip(1e-9), 2)
+    centres = _separated(_CANVAS / 2 + unit * (_CANVAS - 2 * margin), halves)
+
+    for place in np.flatnonzero(has_room):
+        overlaps = (halves[:place] + halves[place] - np.abs(centres[:place] - centres[place])).min(axis=1)
+        has_room[place] = not (overlaps[has_room[:place]] > 4).any()
+    centres[:, 1] -= halves[:, 1] - radii - 1
+    return centres / _CANVAS, [caption if room else None for caption, room in zip(captions, has_room, strict=True)]
+
+
+def text_width(text: str) -> float:
+    """Roughly, in pixels."""
+    return sum(12 if unicodedata.east_asian_width(letter) in "WF" else 6 for letter in text)
+
+
+def _separated(centres: np.ndarray, halves: np.ndarray) -> np.ndarray:
+    """Move boxes that overlap away from each other, a little at a time, and keep them on the canvas."""
+    centres = centres + 0.01 * _spiral(len(centres))
+    reach = 2 * halves.max(axis=0)
+    for _ in range(300 if len(centres) <= 300 else 40):
+        one, other = KDTree(centres / reach).query_pairs(1, p=np.inf, output_type="ndarray").T
+        apart, needed = centres[one] - centres[other], halves[one] + halves[other]
+        depths = (1 - np.abs(apart) / needed).min(axis=1, keepdims=True).clip(0)
+        if not (depths > 0.01).any():
+            break
+        directions = apart / needed
+        moves = 0.4 * depths * needed * directions / np.linalg.norm(directions, axis=1, keepdims=True).clip(1e-9)
+        np.add.at(centres, one, moves)
+        np.add.at(centres, other, -moves)
+        centres = centres.clip(halves, _CANVAS - halves)
+    return centres.clip(halves, _CANVAS - halves)
+
+
+def _classical(squares: np.ndarray) -> np.ndarray:
+    """Classical scaling of squared distances, with each axis turned so that its furthest point is positive."""
+    n = len(squares)
+    if n == 1:
+        return np.zeros((1, 2))
+    centred = squares - squares.mean(axis=0) - squares.mean(axis=1, keepdims=True) + squares.mean()
+    # The solvers for a few eigenvalues can return none when all are equal, as for topics that share no word.
+    values, axes = eigh(-centred / 2, driver="evd")
+    points = axes[:, :-3:-1] * np.sqrt(values[:-3:-1].clip(0))
+    return points * np.where(points.max(axis=0) >= -points.min(axis=0), 1, -1)
+
+
+def _affinities(squares: np.ndarray, perplexity: float) -> np.ndarray:
+    """Symmetric probabilities of pairs, from a Gaussian around each point whose width is found by bisection."""
+    squares = (squares + 8 * np.eye(len(squares))).astype(np.float32)
+    squares -= squares.min(axis=1, keepdims=True)
+    log_precision = np.full((len(squares), 1), 4, np.float32)
+    for halving in range(12):
+        scaled = np.minimum(np.exp(log_precision) * squares, 40)
+        chances = np.exp(-scaled)
+        totals = chances.sum(axis=1, keepdims=True)
+        entropy = np.log(totals) + (chances * scaled).sum(axis=1, keepdims=True) / totals
+        log_precision += np.where(entropy > np.log(perplexity), 4, -4) / 2**halving
+    chances /= totals
+    return (chances + chances.T) / (2 * len(squares))
+
+
+def _square_distances(points: np.ndarray) -> np.ndarray:
+    x, y = points.T.copy()
+    return np.subtract.outer(x, x) ** 2 + np.subtract.outer(y, y) ** 2
+
+
+def _spiral(n: int) -> np.ndarray:
+    """Distinct points in the unit disc, to part things that would otherwise lie on one another."""
+    turns = np.arange(n) * np.pi * (3 - 5**0.5)
+    return np.sqrt(np.arange(n) / n)[:, None] * np.column_stack([np.cos(turns), np.sin(turns)])

@@ -1,0 +1,99 @@
+"""The look of every chart, and how a chart holds its rows."""
+
+from typing import Any
+
+import altair as alt
+import polars as pl
+import polars.selectors as cs
+
+Chart = alt.LayerChart | alt.FacetChart
+
+# Every chart reads this one dataset, so a page can keep a chart's spec and put other rows in it.
+DATASET = "rows"
+FONT_SIZE = 12
+# Blue and orange first, then the rest of Okabe and Ito's colours, darkened where a line on white needs it.
+PALETTE = ["#1d6f8e", "#d2691e", "#009e73", "#b8639a", "#56a5d9", "#b58b00", "#6b5fb5", "#6b747a"]
+
+_LIGHT = {"page": "#ffffff", "ink": "#1f2a30", "quiet": "#5c6970", "line": "#e6e8e8", "pale": "#d3e6ed"}
+_DARK = {"page": "#1d2428", "ink": "#e4e8ea", "quiet": "#9eabb2", "line": "#303a40", "pale": "#284853"}
+_DARK_PALETTE = ["#63b9d4", "#f0a05a", "#3cc9a0", "#dd9ac4", "#a5d3f2", "#e0c04a", "#a89df0", "#9eabb2"]
+
+
+def config(*, dark: bool = False) -> dict[str, Any]:
+    """A Vega-Lite config. Charts name no colours of their own, so changing the config changes them all."""
+    page, ink, quiet, line, pale = (_DARK if dark else _LIGHT).values()
+    palette = _DARK_PALETTE if dark else PALETTE
+    accent = palette[0]
+    labels = {"labelColor": quiet, "labelFontSize": FONT_SIZE - 1}
+    titles = {"titleColor": quiet, "titleFontSize": FONT_SIZE, "titleFontWeight": "normal"}
+    return {
+        "background": page,
+        "font": "Helvetica, Arial, sans-serif",
+        "padding": 12,
+        "view": {"stroke": None},
+        "axis": {**labels, **titles, "gridColor": line, "domain": False, "ticks": False, "labelPadding": 6},
+        "legend": {**labels, **titles},
+        "header": {"labelColor": ink, "labelFontSize": FONT_SIZE, "labelFontWeight": "bold", "labelAnchor": "start"},
+        "title": {"color": ink, "subtitleColor": quiet, "fontSize": FONT_SIZE + 2, "anchor": "start", "offset": 12},
+        "range": {"category": palette, "heatmap": [page, accent]},
+        "mark": {"color": accent},
+        "text": {"color": ink, "fontSize": FONT_SIZE},
+        "rule": {"color": accent},
+        "style": {
+            "note": {"color": quiet, "fontSize": FONT_SIZE - 1},
+            "guide": {"color": quiet, "opacity": 0.55},
+            "band": {"color": accent, "opacity": 0.16},
+            "disc": {"color": pale, "stroke": accent, "strokeWidth": 1},
+        },
+    }
+
+
+def records(frame: pl.DataFrame) -> list[dict[str, Any]]:
+    """The rows as JSON holds them. Control characters become spaces, since SVG cannot hold them."""
+    floats = cs.float().cast(pl.Float64)
+    return frame.with_columns(
+        pl.when(floats.is_finite()).then(floats.round_sig_figs(9)).name.keep(),
+        cs.date().dt.to_string("%Y-%m-%d"),
+        cs.datetime().dt.to_string("%Y-%m-%dT%H:%M:%SZ"),
+        cs.string().str.replace_all(r"[\p{Cc}\x{FFFE}\x{FFFF}]", " "),
+    ).to_dicts()
+
+
+def plain(text: str) -> str:
+    """A user's name for something, fit to be a title."""
+    return records(pl.DataFrame({"text": [str(text)]}))[0]["text"]
+
+
+def layers(*marks: alt.Chart, **size: Any) -> Any:
+    return alt.layer(*marks, data=alt.NamedData(DATASET), **size)
+
+
+def panels(chart: Any, field: str, columns: int, free: str = "") -> Any:
+    """A copy of the chart for each value of a field, in the order of the rows. `free` names the unshared axes."""
+    header = alt.Header(title=None, labelLimit=max(chart.width, 180), labelPadding=6)
+    facet = alt.Facet(field=field, type="nominal", sort=alt.EncodingSortField("row", op="min"), header=header)
+    grid = chart.facet(facet, columns=columns, spacing=24).transform_window(row="row_number()")
+    return grid.resolve_scale(**dict.fromkeys(free, "independent"))
+
+
+def finished(chart: Any, frame: pl.DataFrame) -> Chart:
+    chart.config, chart.datasets = config(), {DATASET: records(frame)}
+    return chart
+
+
+def tips(**titles: str | tuple[str, str]) -> list[alt.Tooltip]:
+    """A tooltip of fields: each with a title, or for a number a title and a format.
+
+    Vega-Lite writes a field's title into expressions, so users' names go only in the titles of axes and charts.
+    """
+    return [
+        alt.Tooltip(f"{field}:N", title=title)
+        if isinstance(title, str)
+        else alt.Tooltip(f"{field}:Q", title=title[0], format=title[1])
+        for field, title in titles.items()
+    ]
+
+
+def titled(chart: Chart, title: str, subtitle: str | None = None) -> Chart:
+    chart.title = alt.Title(plain(title), subtitle=subtitle or alt.Undefined, limit=700)
+    return chart
