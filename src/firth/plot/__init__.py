@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from firth.plot import charts, frames
+from firth.plot.notebook import document
 from firth.plot.saving import save
 from firth.plot.shown import Shown, Topics
 from firth.plot.theme import Chart, titled
@@ -17,6 +18,7 @@ from firth.settings import whole
 __all__ = [
     "choose_k",
     "dirichlet",
+    "document",
     "effects",
     "graph",
     "save",
@@ -54,7 +56,12 @@ def topic_words(model: Any, topics: Topics = None, *, n: int = 10, relevance: fl
 
 
 def shares(model: Any, topics: Topics = None) -> Chart:
-    """A bar for each topic's share of the corpus; by default for the 50 largest."""
+    """A bar for each topic's share of the corpus; by default for the 50 largest.
+
+    In place of a model it takes a frame from `firth.study.shares`, as `trends` does.
+    """
+    if isinstance(model, pl.DataFrame):
+        return trends(model, topics)
     topics, note = _largest(model, topics, _MOST_LINES)
     chart = charts.shares(frames.shares(model, topics), title=f"Share of {model._share_of}")
     return titled(chart, "Topics by share", note)

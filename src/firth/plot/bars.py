@@ -19,7 +19,7 @@ def topic_words(frame: pl.DataFrame, *, title: str = "Probability", percent: boo
     axis = alt.Axis(title=None if columns else title, format=form, tickCount=2 if columns else 4)
     tooltip = tips(word="Word", weight=(title, form))
     chart = _lines(
-        [_bars("weight", axis, tooltip), _labels("word", tooltip, 140)], 120 if columns else 300, within="topic"
+        [_bars("weight", axis, tooltip), _labels("word", tooltip, 140)], 140 if columns else 300, within="topic"
     )
     return finished(panels(chart, "label", columns, free="x") if columns else chart, frame)
 
@@ -49,7 +49,7 @@ def effects(frame: pl.DataFrame, *, columns: int = 0) -> Chart:
     axis = alt.Axis(title="Difference in share, with its interval", format=form, tickCount=5)
     zero = alt.Chart().mark_rule(style="guide", aria=False).encode(x=alt.datum(0)).transform_filter("datum.line == 1")
     chart = _lines([zero, *_intervals("estimate", axis, tooltip), _labels("label", tooltip)], 300, within="term")
-    return finished(panels(chart, "term", columns, free="xy") if columns else chart, frame)
+    return finished(panels(chart, "term", columns, free="x") if columns else chart, frame)
 
 
 def weights(frame: pl.DataFrame, *, title: str = "Weight", by: str = "label", columns: int = 0) -> Chart:
@@ -62,7 +62,7 @@ def weights(frame: pl.DataFrame, *, title: str = "Weight", by: str = "label", co
     bars = alt.Chart().transform_calculate(negative="datum.weight < datum.base").mark_bar(height=_STEP - 6)
     bars = bars.encode(alt.X("weight:Q", axis=axis, scale=scale), _LINE, _SIGN, x2="base:Q", tooltip=tooltip)
     chart = _lines([bars, _labels(by, tooltip)], 220 if columns else 340, within="outcome" if columns else None)
-    return finished(panels(chart, "outcome", columns, free="y") if columns else chart, frame)
+    return finished(panels(chart, "outcome", columns) if columns else chart, frame)
 
 
 def tree(frame: pl.DataFrame) -> Chart:

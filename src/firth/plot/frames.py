@@ -8,7 +8,7 @@ import polars as pl
 from firth.errors import InputError, NotFoundError, SettingError
 from firth.plot.placed import dirichlet, graph, topic_map, word_map
 from firth.plot.shown import Shown, Topics, label, listed, require
-from firth.settings import number, whole
+from firth.settings import whole
 from firth.topics.ranking import largest
 
 __all__ = [
@@ -38,24 +38,17 @@ def topic_words(model: Any, topics: Topics = None, n: int = 10, relevance: float
     """topic, label, word, weight: each topic's best `n` words, and for a signed component its `n` most negative too."""
     shown, rows = Shown(model), []
     whole(1, 1000).check("n", n)
-    number(0, 1).check("relevance", relevance)
-    if model._weight_kind == "signed" and relevance != 1:
-        raise SettingError(f"`relevance=` compares probabilities, and {type(model).__name__}'s weights are signed.")
-    # Relevance is against the whole corpus, hidden topics included.
-    discount = 1 if relevance == 1 else _discount(model, relevance)
+    vocabulary, best = model.vocabulary_, shown.view.top_words(n, relevance)
+    columns = {word: column for column, word in enumerate(vocabulary)}
     for place in shown.places(topics):
         topic, text, _ = shown.table.row(place)
         row = shown.view.components[place]
-        words = [word for word in largest(row * discount, n) if row[word] > 0]
-        words += [word for word in largest(-row, n)[::-1] if row[word] < 0] if row.min() < 0 else []
-        rows += [(topic, text, model.vocabulary_[word], float(row[word])) for word in words]
+        chosen = [columns[word] for word in best[place] if row[columns[word]] > 0]
+        if model._weight_kind == "signed":
+            chosen += [column for column in largest(-row, n)[::-1] if row[column] < 0]
+        rows += [(topic, text, vocabulary[column], float(row[column])) for column in chosen]
     schema = {"topic": pl.Int64, "label": pl.String, "word": pl.String, "weight": pl.Float64}
     return pl.DataFrame(rows, schema, orient="row")
-
-
-def _discount(model: Any, relevance: float) -> np.ndarray:
-    overall = np.einsum("k,kw->w", model.topic_shares_, model.components_)
-    return np.maximum(overall, np.finfo(np.float64).tiny) ** (relevance - 1)
 
 
 def shares(model: Any, topics: Topics = None) -> pl.DataFrame:
@@ -93,7 +86,7 @@ def weights(model: Any, topics: Topics = None) -> pl.DataFrame:
         outcomes, base = [model.target or "outcome"], float(model.topic_shares_ @ model.coef_)
     else:
         outcomes, base = [str(name) for name in model.classes_], 0.0
-    table, merged = shown.table[places].drop("share"), np.array([shown.merged(by_topic, place) for place in places])
+    table, merged = shown.table[places].drop("share"), shown.view.blend(by_topic)[places]
     parts = [
         table.with_columns(outcome=pl.lit(outcome), weight=column, base=base)
         for outcome, column in zip(outcomes, merged.T, strict=True)
@@ -106,7 +99,7 @@ def word_paths(model: Any, topic: int | str, words: str | list[str] | None = Non
     require(model, "components_over_time_", "a model of topics over time, such as DTM")
     shown = Shown(model)
     [place] = shown.places([topic])
-    paths = shown.merged(model.components_over_time_.swapaxes(0, 1), place)
+    paths = shown.view._mean(model.components_over_time_.swapaxes(0, 1), shown.view.members[place])
     if words is None:
         columns = largest(np.ptp(paths, axis=0) + 1e-6 * paths[0], 6).tolist()
     else:
@@ -125,11 +118,8 @@ def tree(model: Any) -> pl.DataFrame:
     require(model, "parents_", "a model whose topics form a tree, such as HLDA")
     shown = Shown(model)
     children: dict[int | None, list[int]] = {}
-    for place, topic in enumerate(shown.ids):
-        above = model.parents_[topic]
-        while above >= 0 and above not in shown.place_of:
-            above = model.parents_[above]
-        children.setdefault(shown.place_of.get(above), []).append(place)
+    for place, parent in enumerate(shown.view.parents):
+        children.setdefault(shown.place_of.get(parent), []).append(place)
     rows, waiting = [], [(place, None, 0) for place in reversed(children[None])]
     while waiting:
         place, parent, depth = waiting.pop()

@@ -60,10 +60,10 @@ def by_edges(n: int, one: np.ndarray, other: np.ndarray) -> np.ndarray:
 def on_canvas(points: np.ndarray, radii: np.ndarray, captions: list[str]) -> tuple[np.ndarray, list[str | None]]:
     """Stretch points over the canvas, and nudge apart discs with captions below them, the first with most right.
 
-    Returns places from 0 to 1, and the captions with None for those that found no room.
+    A caption with a radius of 0 stands alone. Returns places from 0 to 1, and the captions with None for those that found no room.
     """
     widths = np.array([text_width(caption) for caption in captions])
-    halves = np.column_stack([np.maximum(radii, widths / 2) + 2, radii + _LINE_HEIGHT / 2 + 1])
+    halves = np.column_stack([np.maximum(radii, widths / 2) + 4, radii + _LINE_HEIGHT / 2 + 2])
     has_room = np.cumsum(4 * halves.prod(axis=1)) <= _MOST_COVERED * WIDTH * HEIGHT
     if not has_room.all():
         has_room[np.count_nonzero(has_room) // 3 :] = False
@@ -78,13 +78,13 @@ def on_canvas(points: np.ndarray, radii: np.ndarray, captions: list[str]) -> tup
     for place in np.flatnonzero(has_room):
         overlaps = (halves[:place] + halves[place] - np.abs(centres[:place] - centres[place])).min(axis=1)
         has_room[place] = not (overlaps[has_room[:place]] > 4).any()
-    centres[:, 1] -= halves[:, 1] - radii - 1
+    centres[:, 1] -= np.where(radii > 0, halves[:, 1] - radii - 0.5, 0)
     return centres / _CANVAS, [caption if room else None for caption, room in zip(captions, has_room, strict=True)]
 
 
 def text_width(text: str) -> float:
     """Roughly, in pixels."""
-    return sum(12 if unicodedata.east_asian_width(letter) in "WF" else 6 for letter in text)
+    return sum(12 if unicodedata.east_asian_width(letter) in "WF" else 6.2 for letter in text)
 
 
 def _separated(centres: np.ndarray, halves: np.ndarray) -> np.ndarray:

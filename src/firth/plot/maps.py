@@ -1,5 +1,7 @@
 """Charts of things placed on a plane. Their x and y run from 0 to 1, and y from the top down."""
 
+from typing import Any
+
 import altair as alt
 import polars as pl
 
@@ -26,13 +28,13 @@ def graph(frame: pl.DataFrame) -> Chart:
 
 
 def word_map(frame: pl.DataFrame) -> Chart:
-    """Rows: word, x, y, caption (null where there is no room), chosen (a word that was asked for, shown in bold)."""
+    """Rows: word, x, y, caption (null for a dot, where there is no room), chosen (asked for, and shown in bold)."""
     base = alt.Chart().encode(_X, _Y, tooltip=tips(word="Word"))
-    colour = alt.Color("chosen:N", scale=alt.Scale(domain=[False, True]), legend=None)
     words = base.transform_filter("isValid(datum.caption)").encode(text="caption:N")
-    words = words.mark_text(dy=11, aria=False, fontWeight=alt.expr("datum.chosen ? 'bold' : 'normal'"))
-    dots = base.mark_circle(size=30, opacity=0.9).encode(colour)
-    return finished(layers(dots, words, width=WIDTH, height=HEIGHT), frame)
+    bold = words.transform_filter("datum.chosen").mark_text(style="chosen", fontWeight="bold")
+    words = words.transform_filter("!datum.chosen").mark_text()
+    dots = base.transform_filter("!isValid(datum.caption)").mark_circle(size=14, opacity=0.4)
+    return finished(layers(dots, words, bold, width=WIDTH, height=HEIGHT), frame)
 
 
 def dirichlet(frame: pl.DataFrame) -> Chart:
@@ -57,9 +59,11 @@ def _discs(nodes: alt.Chart) -> list[alt.Chart]:
     discs = base.transform_calculate(size="4 * datum.radius * datum.radius")
     numbers = base.transform_filter("datum.radius >= 6").mark_text(fontSize=FONT_SIZE - 2, dy=0.5, aria=False)
     captions = base.transform_filter("isValid(datum.caption)")
-    captions = captions.mark_text(fontSize=FONT_SIZE - 1, dy=alt.expr("datum.radius + 8"), aria=False)
+    captions = captions.encode(text="caption:N")
+    below: dict[str, Any] = {"fontSize": FONT_SIZE - 1, "dy": alt.expr("datum.radius + 8"), "aria": False}
     return [
         discs.mark_circle(style="disc", opacity=1).encode(alt.Size("size:Q", scale=None)),
         numbers.encode(text="topic:N"),
-        captions.encode(text="caption:N"),
+        captions.mark_text(style="halo", **below),
+        captions.mark_text(**below),
     ]

@@ -88,7 +88,7 @@ def word_map(vectors: Any, words: str | list[str] | None = None, n: int | None =
     if not isinstance(matrix, np.ndarray):
         matrix = dense(matrix[:, largest(np.bincount(matrix.indices, minlength=vectors.dim), _WORDS_COMPARED)])
     names = [vectors.words[row] for row in rows]
-    places, captions = layouts.on_canvas(layouts.by_likeness(matrix), np.full(len(rows), 3.0), list(map(_cut, names)))
+    places, captions = layouts.on_canvas(layouts.by_likeness(matrix), np.zeros(len(rows)), list(map(_cut, names)))
     columns = {"word": names, "x": places[:, 0], "y": places[:, 1], "caption": pl.Series(captions, dtype=pl.String)}
     return pl.DataFrame(columns | {"chosen": np.arange(len(rows)) < len(chosen)})
 
@@ -120,10 +120,10 @@ def _placed_topics(shown: Shown) -> list[int]:
 
 
 def _discs(shown: Shown, places: list[int], points: np.ndarray) -> pl.DataFrame:
-    """Discs whose areas are as the topics' shares, but for a least size. Together they cover a tenth of the canvas."""
+    """Discs whose areas are as the topics' shares, but for a least size. Together they cover 6% of the canvas."""
     shares = shown.shares[places] / max(shown.shares.sum(), 1e-300)
-    radii = np.sqrt(0.1 * layouts.WIDTH * layouts.HEIGHT * shares / np.pi)
-    radii = (radii * min(1, 42 / radii.max(initial=1))).clip(7 if len(places) <= 200 else 2)
+    radii = np.sqrt(0.06 * layouts.WIDTH * layouts.HEIGHT * shares / np.pi)
+    radii = (radii * min(1, 36 / radii.max(initial=1))).clip(7 if len(places) <= 200 else 2)
     n_words = 2 if len(places) <= 40 else 1
     wanted = [_cut(shown.view.names[place] or ", ".join(shown.words[place][:n_words]), 24) for place in places]
     centres, captions = layouts.on_canvas(points, radii, wanted)

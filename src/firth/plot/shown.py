@@ -28,11 +28,7 @@ class Shown:
 
     @cached_property
     def words(self) -> list[list[str]]:
-        vocabulary = self.model.vocabulary_
-        return [
-            [vocabulary[word] for word in largest(row, _WORDS_IN_LABEL) if row[word] > 0]
-            for row in self.view.components
-        ]
+        return self.view.top_words(_WORDS_IN_LABEL)
 
     @cached_property
     def table(self) -> pl.DataFrame:
@@ -54,14 +50,7 @@ class Shown:
             raise InputError("`topics=` is empty, so there is nothing to draw.")
         return places
 
-    def merged(self, values: np.ndarray, place: int) -> np.ndarray:
-        """The mean over a topic's members, by their shares, of an array whose first axis is the model's own topics."""
-        members = list(self.view.members[place])
-        return np.average(values[members], axis=0, weights=self.model.topic_shares_[members] + 1e-300)
-
     def _place(self, topic: int | str) -> int:
-        if isinstance(topic, str) and topic in self.view.names:
-            return list(self.view.names).index(topic)
         if (own := self.model._topic_id(topic)) not in self.place_of:
             raise NotFoundError(f"Topic {own} is hidden. Bring it back with show_topic({own}).")
         return self.place_of[own]

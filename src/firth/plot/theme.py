@@ -6,6 +6,8 @@ import altair as alt
 import polars as pl
 import polars.selectors as cs
 
+from firth.plot.saving import render, spec_of
+
 Chart = alt.LayerChart | alt.FacetChart
 
 # Every chart reads this one dataset, so a page can keep a chart's spec and put other rows in it.
@@ -14,14 +16,45 @@ FONT_SIZE = 12
 # Blue and orange first, then the rest of Okabe and Ito's colours, darkened where a line on white needs it.
 PALETTE = ["#1d6f8e", "#d2691e", "#009e73", "#b8639a", "#56a5d9", "#b58b00", "#6b5fb5", "#6b747a"]
 
-_LIGHT = {"page": "#ffffff", "ink": "#1f2a30", "quiet": "#5c6970", "line": "#e6e8e8", "pale": "#d3e6ed"}
-_DARK = {"page": "#1d2428", "ink": "#e4e8ea", "quiet": "#9eabb2", "line": "#303a40", "pale": "#284853"}
+_LIGHT = {
+    "page": "#ffffff",
+    "ink": "#1f2a30",
+    "quiet": "#5c6970",
+    "line": "#e6e8e8",
+    "grey": "#a9b1b6",
+    "pale": "#d3e6ed",
+}
+_DARK = {
+    "page": "#1d2428",
+    "ink": "#e4e8ea",
+    "quiet": "#9eabb2",
+    "line": "#303a40",
+    "grey": "#66737a",
+    "pale": "#284853",
+}
 _DARK_PALETTE = ["#63b9d4", "#f0a05a", "#3cc9a0", "#dd9ac4", "#a5d3f2", "#e0c04a", "#a89df0", "#9eabb2"]
+
+
+class _Pictured:
+    """In a notebook, a picture. Altair's usual display needs a network, and breaks on the word "</script>"."""
+
+    def _repr_mimebundle_(self, *args: Any, **options: Any) -> Any:
+        if alt.renderers.active != "default":
+            return alt.TopLevelMixin._repr_mimebundle_(self, *args, **options)  # type: ignore[arg-type]
+        return {"image/svg+xml": render(spec_of(self), ".svg").decode(), "text/plain": "<Altair chart>"}
+
+
+class _Layers(_Pictured, alt.LayerChart):
+    pass
+
+
+class _Panels(_Pictured, alt.FacetChart):
+    pass
 
 
 def config(*, dark: bool = False) -> dict[str, Any]:
     """A Vega-Lite config. Charts name no colours of their own, so changing the config changes them all."""
-    page, ink, quiet, line, pale = (_DARK if dark else _LIGHT).values()
+    page, ink, quiet, line, grey, pale = (_DARK if dark else _LIGHT).values()
     palette = _DARK_PALETTE if dark else PALETTE
     accent = palette[0]
     labels = {"labelColor": quiet, "labelFontSize": FONT_SIZE - 1}
@@ -41,7 +74,9 @@ def config(*, dark: bool = False) -> dict[str, Any]:
         "rule": {"color": accent},
         "style": {
             "note": {"color": quiet, "fontSize": FONT_SIZE - 1},
-            "guide": {"color": quiet, "opacity": 0.55},
+            "guide": {"color": grey},
+            "halo": {"color": page, "stroke": page, "strokeWidth": 3, "strokeJoin": "round", "opacity": 0.8},
+            "chosen": {"color": accent},
             "band": {"color": accent, "opacity": 0.16},
             "disc": {"color": pale, "stroke": accent, "strokeWidth": 1},
         },
@@ -65,14 +100,15 @@ def plain(text: str) -> str:
 
 
 def layers(*marks: alt.Chart, **size: Any) -> Any:
-    return alt.layer(*marks, data=alt.NamedData(DATASET), **size)
+    return _Layers(layer=list(marks), data=alt.NamedData(DATASET), **size)
 
 
 def panels(chart: Any, field: str, columns: int, free: str = "") -> Any:
     """A copy of the chart for each value of a field, in the order of the rows. `free` names the unshared axes."""
     header = alt.Header(title=None, labelLimit=max(chart.width, 180), labelPadding=6)
     facet = alt.Facet(field=field, type="nominal", sort=alt.EncodingSortField("row", op="min"), header=header)
-    grid = chart.facet(facet, columns=columns, spacing=24).transform_window(row="row_number()")
+    data, chart.data = chart.data, alt.Undefined
+    grid = _Panels(data, chart, facet, columns=int(columns), spacing=24).transform_window(row="row_number()")
     return grid.resolve_scale(**dict.fromkeys(free, "independent"))
 
 

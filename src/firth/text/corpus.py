@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 import scipy.sparse
 
+from firth.display import Displayed
 from firth.errors import InputError, SettingError
 from firth.text import inputs, storage
 from firth.text.diagnosis import diagnose
@@ -24,7 +25,7 @@ from firth.text.summary import Summary, counted
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Corpus:
+class Corpus(Displayed):
     """Documents ready for a model. Make one with `firth.read` or a `from_` method; no row is ever dropped.
 
     Row i is `tokens[offsets[i]:offsets[i + 1]]`, ids into `vocabulary`. A Corpus made from a matrix has only `counts`.

@@ -11,6 +11,7 @@ import polars as pl
 from sklearn.base import TransformerMixin
 
 from firth.archive import State
+from firth.display import Displayed
 from firth.engine import Engine
 from firth.errors import FirthWarning, FormatError, InputError
 from firth.estimator import Estimator, stored_array
@@ -24,7 +25,7 @@ from firth.topics.search import Index
 MAX_TOPICS = 10_000
 
 
-class TopicModel(TransformerMixin, Curatable, ABC):
+class TopicModel(Displayed, TransformerMixin, Curatable, ABC):
     """Finds topics in documents, and gives each document a weight for each topic.
 
     Documents (`X`) may be a `Corpus`, texts, lists of tokens or a documents x words matrix. Every row that goes in

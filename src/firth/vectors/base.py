@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.base import TransformerMixin
 
 from firth.archive import State
+from firth.display import Displayed
 from firth.engine import Engine
 from firth.estimator import Estimator, plain
 from firth.text import Corpus
@@ -16,7 +17,7 @@ from firth.vectors.preparation import training_corpus, vector_corpus
 from firth.vectors.word_vectors import WordVectors
 
 
-class VectorModel(TransformerMixin, Estimator, ABC):
+class VectorModel(Displayed, TransformerMixin, Estimator, ABC):
     """Learns a vector for each word from the company that it keeps.
 
     Texts keep their stop words, and from 100,000 tokens up lose the words that occur fewer than five times. A `Corpus`

@@ -13,6 +13,7 @@ import scipy.sparse
 
 from firth import archive
 from firth.archive import State
+from firth.display import Displayed
 from firth.errors import FirthWarning, InputError, NotFoundError
 from firth.settings import NONE, whole
 from firth.text import Lexicon, as_corpus
@@ -30,7 +31,7 @@ Ranking = list[tuple[str, float]]
 _SUGGESTIBLE = 100_000
 
 
-class WordVectors:
+class WordVectors(Displayed):
     """A vector for each word, dense or sparse. No query changes them.
 
     A word is looked up as typed, and failing that in any letter case (and by its stem, if the texts were stemmed).
