@@ -16,7 +16,7 @@ from firth.cli.groups import with_option_groups
 from firth.cli.inputs import Inputs, Reading, say_summary
 from firth.cli.model_options import Threads, given
 from firth.cli.terminal import say, show_data
-from firth.cli.topics import AsJson
+from firth.cli.topics import AsJson, hidden_note
 from firth.errors import NotFoundError, OutputError, SettingError
 
 if TYPE_CHECKING:
@@ -80,6 +80,8 @@ def _say_what_weights_are(model: "TopicModel") -> None:
         say("The topic columns are signed coordinates, not shares.")
     elif model._weight_kind == "amounts":
         say("The topic columns are weights, and need not sum to 1.")
+    if (view := model.curated()).hidden:
+        say(f"{hidden_note(view, model._share_of)} The column topic_hidden has each document's part.")
 
 
 def check_table_output(output: str | None, as_json: bool, inputs: list[str]) -> None:

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from firth.cli.files import ModelFile, load_topic_model
-from firth.cli.terminal import show, show_json, show_list
+from firth.cli.terminal import say, show, show_json, show_list
 
 if TYPE_CHECKING:
     from firth.topics.base import TopicModel
+    from firth.topics.curation_view import CuratedTopics
 
 AsJson = Annotated[bool, typer.Option("--json", metavar="", help="Print JSON.")]
 _Row = dict[str, Any]
@@ -29,9 +30,11 @@ def topics(
 
 
 def show_topics(model: "TopicModel", n_words: int = 10, relevance: float = 1.0, *, as_json: bool = False) -> None:
-    rows = model.topic_table(n_words, relevance).to_dicts()
+    rows, view = model.topic_table(n_words, relevance).to_dicts(), model.curated()
     if as_json:
         show_json(rows)
+        if view.hidden:
+            say(hidden_note(view, model._share_of))
         return
     if model._weight_kind == "signed":
         show(f"topic   share  words at the + and - ends. Weights are signed; a share is of {model._share_of}")
@@ -40,11 +43,22 @@ def show_topics(model: "TopicModel", n_words: int = 10, relevance: float = 1.0, 
     for branch, row in _tree(rows) if "parent" in rows[0] else [("", row) for row in rows]:
         head = f"{row['topic']:>5}  {row['share']:>6.1%}  {branch}"
         name = [f"[{row['name']}]"] if row["name"] else []
+        if len(members := row.get("members", [])) > 1:
+            name.append(f"({'+'.join(map(str, members))})")
         if "opposite_words" not in row:
             show_list(head, name + _with_commas(row["words"]))
             continue
         show_list(f"{head}+ ", name + _with_commas(row["words"]))
         show_list("- ".rjust(len(head) + 2), _with_commas(row["opposite_words"]) or ["(none)"])
+    if view.hidden:
+        show(hidden_note(view, model._share_of))
+
+
+def hidden_note(view: "CuratedTopics", share_of: str) -> str:
+    from firth.topics.curation_steps import listed
+
+    topics = f"topic{'s' * (len(view.hidden) > 1)} {listed(view.hidden)}"
+    return f"Hidden: {topics}, with {view.hidden_share:.1%} of {share_of}."
 
 
 def _with_commas(words: list[str]) -> list[str]:
