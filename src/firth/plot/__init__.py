@@ -4,16 +4,27 @@ Topics are shown as they are curated: named, merged, and without the hidden ones
 of them. Each chart is made in two steps, `frames` and then `charts`, which the explorer uses too.
 """
 
-from typing import Any
-
-import polars as pl
-
-from firth.plot import charts, frames
+from firth.plot import charts as charts
+from firth.plot import frames as frames
+from firth.plot.figures import (
+    choose_k,
+    dirichlet,
+    effects,
+    graph,
+    scree,
+    shares,
+    topic_map,
+    topic_words,
+    trace,
+    transitions,
+    tree,
+    trends,
+    weights,
+    word_map,
+    word_paths,
+)
 from firth.plot.notebook import document
 from firth.plot.saving import save
-from firth.plot.shown import Shown, Topics
-from firth.plot.theme import Chart, titled
-from firth.settings import whole
 
 __all__ = [
     "choose_k",
@@ -34,148 +45,3 @@ __all__ = [
     "word_map",
     "word_paths",
 ]
-
-# How much is drawn unless `topics` asks for more. The subtitle says when topics are left out.
-_MOST_PANELS, _MOST_LINES = 20, 50
-
-
-def topic_words(model: Any, topics: Topics = None, *, n: int = 10, relevance: float = 1.0, columns: int = 4) -> Chart:
-    """Bars for each topic's best `n` words, in the order of `model.top_words`; by default for the 20 largest topics.
-
-    A signed component also shows its `n` most negative words.
-    """
-    whole(1).check("columns", columns)
-    topics, note = _largest(model, topics, _MOST_PANELS)
-    frame = frames.topic_words(model, topics, n, relevance)
-    percent = model._weight_kind == "shares"
-    measure = "Probability" if percent else "Weight"
-    if frame["topic"].n_unique() == 1:
-        return titled(charts.topic_words(frame, title=measure, percent=percent), frame["label"][0])
-    chart = charts.topic_words(frame, title=measure, percent=percent, columns=columns)
-    return titled(chart, f"{measure} of words in each topic", note)
-
-
-def shares(model: Any, topics: Topics = None) -> Chart:
-    """A bar for each topic's share of the corpus; by default for the 50 largest.
-
-    In place of a model it takes a frame from `firth.study.shares`, as `trends` does.
-    """
-    if isinstance(model, pl.DataFrame):
-        return trends(model, topics)
-    topics, note = _largest(model, topics, _MOST_LINES)
-    chart = charts.shares(frames.shares(model, topics), title=f"Share of {model._share_of}")
-    return titled(chart, "Topics by share", note)
-
-
-def topic_map(model: Any) -> Chart:
-    """A disc for each topic, sized by its share and placed near topics with like words."""
-    chart = charts.topic_map(frames.topic_map(model))
-    return titled(chart, "Map of topics", "Neighbours have words in common. Area is share.")
-
-
-def trends(frame: pl.DataFrame, topics: Topics = None, *, model: Any = None, columns: int = 3) -> Chart:
-    """A panel for each topic of a frame from `firth.study.shares`; by default for the 20 largest.
-
-    Numbers and dates give a line in a band, and labels a dot on a bar. With `model`, unnamed topics show their words.
-    """
-    whole(1).check("columns", columns)
-    rows, note = frames.trends(frame, topics, model), None
-    if topics is None:
-        rows, note = _highest(rows, pl.col("share").mean(), _MOST_PANELS, "largest")
-    is_one, kind = rows["topic"].n_unique() == 1, rows["value"].dtype
-    if kind.is_numeric() or kind.is_temporal():
-        chart = charts.trends(rows, columns=0 if is_one else columns)
-    else:
-        chart = charts.groups(rows.cast({"value": pl.String}), columns=0 if is_one else columns)
-    return titled(chart, rows["label"][0] if is_one else "Mean share of each topic, with its interval", note)
-
-
-def effects(frame: pl.DataFrame, topics: Topics = None, *, model: Any = None, columns: int = 2) -> Chart:
-    """Estimates with their intervals from `firth.study.effects`, a panel for each term; by default the 50 largest.
-
-    With `model`, unnamed topics show their words.
-    """
-    whole(1).check("columns", columns)
-    rows, note = frames.effects(frame, topics, model), None
-    if topics is None:
-        rows, note = _highest(rows, pl.col("estimate").abs().max(), _MOST_LINES, "most affected")
-    return titled(charts.effects(rows, columns=columns), "Effects on topics' shares", note)
-
-
-def graph(model: Any, *, penalty: float = 0.2) -> Chart:
-    """Topics joined where they occur together, from `model.topic_graph(penalty)`."""
-    chart = charts.graph(frames.graph(model, penalty))
-    return titled(chart, "Topics that occur together", "A thicker line is a higher correlation. Area is share.")
-
-
-def tree(model: Any) -> Chart:
-    """Topics from general to particular, for a model with `parents_`."""
-    return titled(charts.tree(frames.tree(model)), "Tree of topics", "Area is share.")
-
-
-def word_paths(model: Any, topic: int | str, words: str | list[str] | None = None) -> Chart:
-    """Up to seven words' probabilities in a topic, period by period; by default the six that vary most."""
-    chart = charts.word_paths(frames.word_paths(model, topic, words))
-    return titled(chart, frames.shares(model, topic)["label"][0])
-
-
-def weights(model: Any, topics: Topics = None, *, columns: int = 2) -> Chart:
-    """What each topic says of a supervised model's outcome, a panel for each class; by default the 50 strongest."""
-    whole(1).check("columns", columns)
-    rows, note = frames.weights(model, topics), None
-    if topics is None:
-        rows, note = _highest(rows, (pl.col("weight") - pl.col("base")).abs().max(), _MOST_LINES, "strongest")
-    measure = "Outcome of a document wholly in the topic" if model.classes_ is None else "Log-weight for the class"
-    return titled(charts.weights(rows, title=measure, columns=columns), "Topics and the outcome", note)
-
-
-def transitions(model: Any) -> Chart:
-    """Which word class follows which, for a model with `transitions_`."""
-    chart = charts.transitions(frames.transitions(model))
-    return titled(chart, "Which class follows which", "Area is probability.")
-
-
-def scree(model: Any) -> Chart:
-    """How much each component explains, for a model with `singular_values_`."""
-    frame = frames.scree(model)
-    chart = charts.scree(frame, title=f"Share of {model._share_of}")
-    return titled(chart, "What each component explains", f"Together, {frame['cumulative'][-1]:.1%}.")
-
-
-def trace(model: Any) -> Chart:
-    """The objective of a fit, pass by pass."""
-    chart = charts.trace(frames.trace(model), title=model.trace_.columns[1].replace("_", " ").capitalize())
-    return titled(chart, "Training")
-
-
-def choose_k(result: Any) -> Chart:
-    """Each measure against the number of topics, from `firth.evaluate.choose_k`, with the advised range shaded."""
-    chart = charts.choose_k(frames.choose_k(result))
-    advice = f"Shaded: {result.low:,} to {result.high:,}. " if result.low < result.high else ""
-    return titled(chart, "How many topics?", f"{advice}Dashed: {result.best:,}.")
-
-
-def word_map(vectors: Any, words: str | list[str] | None = None, *, n: int | None = None) -> Chart:
-    """Words placed near those with like vectors: `words` and their neighbours, `n` in all, or else the commonest."""
-    return titled(charts.word_map(frames.word_map(vectors, words, n)), "Map of words", "Neighbours have like vectors.")
-
-
-def dirichlet(alphas: Any = (0.1, 1, 10), *, n: int = 500, random_state: Any = 0) -> Chart:
-    """`n` mixtures of three topics from each Dirichlet prior. Each of `alphas` is one number, or a list of three."""
-    chart = charts.dirichlet(frames.dirichlet(alphas, n, random_state))
-    return titled(chart, "Mixtures drawn from a Dirichlet prior", "A dot is a document. At a corner it has one topic.")
-
-
-def _largest(model: Any, topics: Topics, most: int) -> tuple[Topics, str | None]:
-    shown = Shown(model)
-    if topics is not None or len(shown.ids) <= most:
-        return topics, None
-    return shown.ids[shown.places(None)[:most]].tolist(), f"The {most} largest of {len(shown.ids):,} topics."
-
-
-def _highest(rows: pl.DataFrame, size: pl.Expr, most: int, which: str) -> tuple[pl.DataFrame, str | None]:
-    sizes = rows.group_by("topic", maintain_order=True).agg(size=size.fill_nan(None))
-    if len(sizes) <= most:
-        return rows, None
-    kept = sizes.sort("size", descending=True, nulls_last=True, maintain_order=True)["topic"][:most].to_list()
-    return rows.filter(pl.col("topic").is_in(kept)), f"The {most} {which} of {len(sizes):,} topics."

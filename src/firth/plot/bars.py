@@ -5,7 +5,7 @@ from typing import Any
 import altair as alt
 import polars as pl
 
-from firth.plot.theme import Chart, finished, layers, panels, plain, tips
+from firth.plot.theme import Chart, finished, layers, measured, panels, plain, tips
 
 _STEP = 20
 # Lines are placed by number and labelled by marks, not by an axis: labels may then repeat, and can be clicked.
@@ -33,23 +33,27 @@ def shares(frame: pl.DataFrame, *, title: str = "Share of all tokens") -> Chart:
     return finished(_lines([bars, figures, _labels("label", tooltip)], 340), frame)
 
 
-def groups(frame: pl.DataFrame, *, columns: int = 0) -> Chart:
-    """Rows: topic, label, value (a group's name), share, low, high. With `columns`, a panel for each topic."""
-    tooltip = tips(value="Group", share=("Share", ".2%"), low=("From", ".2%"), high=("To", ".2%"))
-    axis = alt.Axis(title=None if columns else "Mean share, with its interval", format="~%", tickCount=4)
+def groups(frame: pl.DataFrame, *, percent: bool = True, columns: int = 0) -> Chart:
+    """Rows: topic, label, value (a group's name), share, low, high. With `columns`, a panel for each topic.
+
+    Without `percent`, the figures are a signed model's coordinates.
+    """
+    noun, ticks, form = measured(percent)
+    tooltip = tips(value="Group", share=(f"Mean {noun}", form), low=("From", form), high=("To", form))
+    axis = alt.Axis(title=None if columns else f"Mean {noun}", format=ticks, tickCount=3 if columns else 5)
     marks = [*_intervals("share", axis, tooltip), _labels("value", tooltip, 170)]
     chart = _lines(marks, 170 if columns else 340, within="topic")
     return finished(panels(chart, "label", columns) if columns else chart, frame)
 
 
-def effects(frame: pl.DataFrame, *, columns: int = 0) -> Chart:
+def effects(frame: pl.DataFrame, *, percent: bool = True, columns: int = 0) -> Chart:
     """Rows: topic, label, term, estimate, low, high. With `columns`, a panel for each term."""
-    form = "+.3~p"
+    noun, ticks, form = measured(percent)
     tooltip = tips(label="Topic", term="Term", estimate=("Estimate", form), low=("From", form), high=("To", form))
-    axis = alt.Axis(title="Difference in share, with its interval", format=form, tickCount=5)
+    axis = alt.Axis(title=f"Difference in {noun}", format=ticks, tickCount=4)
     zero = alt.Chart().mark_rule(style="guide", aria=False).encode(x=alt.datum(0)).transform_filter("datum.line == 1")
-    chart = _lines([zero, *_intervals("estimate", axis, tooltip), _labels("label", tooltip)], 300, within="term")
-    return finished(panels(chart, "term", columns, free="x") if columns else chart, frame)
+    chart = _lines([zero, *_intervals("estimate", axis, tooltip), _labels("label", tooltip)], 320, within="term")
+    return finished(panels(chart, "term", columns) if columns else chart, frame)
 
 
 def weights(frame: pl.DataFrame, *, title: str = "Weight", by: str = "label", columns: int = 0) -> Chart:
@@ -116,8 +120,10 @@ def _bars(field: str, axis: alt.Axis, tooltip: list[alt.Tooltip]) -> alt.Chart:
 
 
 def _intervals(field: str, axis: alt.Axis, tooltip: list[alt.Tooltip]) -> list[alt.Chart]:
-    base = alt.Chart().encode(y=_LINE, tooltip=tooltip)
+    """A dot with no interval is hollow, or it would look like the surest of all."""
+    dots = alt.Chart().encode(alt.X(f"{field}:Q", axis=axis), _LINE, tooltip=tooltip)
     return [
-        base.mark_rule(strokeWidth=2, opacity=0.55, aria=False).encode(alt.X("low:Q", axis=axis), x2="high:Q"),
-        base.mark_circle(size=60, opacity=1).encode(alt.X(f"{field}:Q", axis=axis)),
+        dots.mark_rule(strokeWidth=2, opacity=0.55, aria=False).encode(alt.X("low:Q", axis=axis), x2="high:Q"),
+        dots.transform_filter("isValid(datum.low)").mark_circle(size=60, opacity=1),
+        dots.transform_filter("!isValid(datum.low)").mark_point(size=45, strokeWidth=1.2, opacity=1),
     ]

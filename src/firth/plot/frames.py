@@ -69,6 +69,8 @@ def groups(table: pl.DataFrame, topics: Topics = None, model: Any = None) -> pl.
 
 def effects(table: pl.DataFrame, topics: Topics = None, model: Any = None) -> pl.DataFrame:
     """topic, label, term, estimate, low, high: from `firth.study.effects`, each term's highest estimate first."""
+    if isinstance(table, pl.DataFrame) and {"term", "baseline"} <= set(table.columns):
+        table = table.with_columns(pl.concat_str("term", "baseline", separator=" against ", ignore_nulls=True))
     rows = _studied(table, ["term", "estimate", "low", "high"], "firth.study.effects", topics, model)
     parts = rows.partition_by("term")
     return pl.concat(part.sort("estimate", descending=True, nulls_last=True, maintain_order=True) for part in parts)
@@ -163,7 +165,9 @@ def trace(model: Any) -> pl.DataFrame:
 def choose_k(result: Any) -> pl.DataFrame:
     """n_topics, measure, value, low, high, and the advice as fewest, best and most."""
     require(result, "best", "the result of firth.evaluate.choose_k")
-    table = result.table.select("n_topics", pl.col("measure").str.replace_all("_", " "), "value", "low", "high")
+    words = pl.col("measure").str.replace_all("_", " ")
+    measure = words.str.head(1).str.to_uppercase() + words.str.slice(1)
+    table = result.table.select("n_topics", measure, "value", "low", "high")
     return table.with_columns(fewest=result.low, best=result.best, most=result.high)
 
 

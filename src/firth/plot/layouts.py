@@ -29,10 +29,7 @@ def by_likeness(vectors: np.ndarray) -> np.ndarray:
         points = (points / max(points.std(), 1e-9) * 0.01).astype(np.float32)
         velocity = np.zeros_like(points)
         for step in range(300):
-            kernel = 1 / (1 + _square_distances(points))
-            np.fill_diagonal(kernel, 0)
-            pull = ((4 if step < 60 else 1) * wanted - kernel / kernel.sum()) * kernel
-            gradient = pull.sum(axis=1, keepdims=True) * points - pull @ points
+            gradient = _tsne_gradient(points, wanted, exaggeration=4 if step < 60 else 1)
             velocity = 0.8 * velocity - (n / 4 if step < 60 else n) * gradient
             points += velocity
     return points.astype(np.float64)
@@ -60,7 +57,8 @@ def by_edges(n: int, one: np.ndarray, other: np.ndarray) -> np.ndarray:
 def on_canvas(points: np.ndarray, radii: np.ndarray, captions: list[str]) -> tuple[np.ndarray, list[str | None]]:
     """Stretch points over the canvas, and nudge apart discs with captions below them, the first with most right.
 
-    A caption with a radius of 0 stands alone. Returns places from 0 to 1, and the captions with None for those that found no room.
+    Returns places from 0 to 1, and the captions with None for those that found no room. With a radius of 0, the place
+    is the caption's own.
     """
     widths = np.array([text_width(caption) for caption in captions])
     halves = np.column_stack([np.maximum(radii, widths / 2) + 4, radii + _LINE_HEIGHT / 2 + 2])
@@ -130,6 +128,18 @@ def _affinities(squares: np.ndarray, perplexity: float) -> np.ndarray:
         log_precision += np.where(entropy > np.log(perplexity), 4, -4) / 2**halving
     chances /= totals
     return (chances + chances.T) / (2 * len(squares))
+
+
+def _tsne_gradient(points: np.ndarray, wanted: np.ndarray, exaggeration: float) -> np.ndarray:
+    """A quarter of the gradient. Written as matrix products, which pass over the pairs as few times as can be."""
+    ones, lengths = np.ones_like(points[:, :1]), (points**2).sum(axis=1, keepdims=True)
+    kernel = np.hstack([-2 * points, lengths + 1, ones]) @ np.hstack([points, ones, lengths]).T
+    np.reciprocal(kernel, out=kernel)
+    np.fill_diagonal(kernel, 0)
+    total, with_ones = (kernel @ ones).sum(), np.hstack([points, ones])
+    pull = exaggeration * ((wanted * kernel) @ with_ones)
+    pull -= np.square(kernel, out=kernel) @ with_ones / total
+    return pull[:, 2:] * points - pull[:, :2]
 
 
 def _square_distances(points: np.ndarray) -> np.ndarray:

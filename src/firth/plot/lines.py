@@ -3,28 +3,29 @@
 import altair as alt
 import polars as pl
 
-from firth.plot.theme import Chart, finished, layers, panels, plain, tips
+from firth.plot.theme import Chart, as_key, finished, layers, measured, panels, plain, tips
 
 # Whole ticks only: there is no topic 2.5, and no year "1,990".
 _WHOLE = {"format": "d", "tickMinStep": 1, "grid": False}
 
 
-def trends(frame: pl.DataFrame, *, title: str | None = None, columns: int = 0) -> Chart:
+def trends(frame: pl.DataFrame, *, title: str | None = None, percent: bool = True, columns: int = 0) -> Chart:
     """Rows: topic, label, value (a number or a date), share, low, high. With `columns`, a panel for each topic.
 
-    The type of `value` is part of the spec, so numbers and dates each need their own.
+    The type of `value` is part of the spec, so numbers and dates each need their own. `percent` is as in `groups`.
     """
-    axis = alt.Axis(title=title and plain(title), grid=False, tickCount=4 if columns else 7)
+    noun, ticks, form = measured(percent)
+    axis = alt.Axis(title=title and plain(title), grid=False, tickCount=4 if columns else 7, labelFlush=False)
     if frame["value"].dtype.is_temporal():
         x = alt.X("value:T", axis=axis, scale=alt.Scale(type="utc"))
         when = alt.Tooltip("value:T", timeUnit="utcyearmonthdate", title="At")
     else:
-        axis.format = "~r"
+        axis.format, axis.tickMinStep = "~r", 1 if frame["value"].dtype.is_integer() else alt.Undefined
         x = alt.X("value:Q", axis=axis, scale=alt.Scale(zero=False, nice=False))
         when = alt.Tooltip("value:Q", title="At", format="~r")
-    y_axis = alt.Axis(title=None if columns else "Mean share, with its interval", format="~%", tickCount=4)
+    y_axis = alt.Axis(title=None if columns else f"Mean {noun}", format=ticks, tickCount=4, labelFlush=True)
     base = alt.Chart().encode(x, alt.Y("share:Q", axis=y_axis))
-    tooltip = [when, *tips(share=("Share", ".2%"), low=("From", ".2%"), high=("To", ".2%"))]
+    tooltip = [when, *tips(share=(f"Mean {noun}", form), low=("From", form), high=("To", form))]
     chart = layers(
         base.mark_area(style="band", aria=False).encode(alt.Y("low:Q", axis=y_axis), y2="high:Q"),
         base.mark_line(strokeWidth=2),
@@ -43,13 +44,13 @@ def word_paths(frame: pl.DataFrame) -> Chart:
     dashes = alt.Scale(range=[[1, 0], [7, 3], [2, 2], [9, 3, 2, 3], [4, 4], [13, 3], [1, 4]])
     base = alt.Chart().encode(x.scale(padding=0), y)
     lines = base.mark_line(strokeWidth=2).encode(
-        alt.Color("word:N", sort=None, legend=legend),
-        alt.StrokeDash("word:N", sort=None, legend=legend, scale=dashes),
+        alt.Color("key:N", sort=None, legend=legend),
+        alt.StrokeDash("key:N", sort=None, legend=legend, scale=dashes),
         order="step:Q",
     )
     tooltip = tips(word="Word", period="Period", probability=("Probability", ".2%"))
     targets = base.mark_point(size=100, opacity=0, filled=True, aria=False).encode(tooltip=tooltip)
-    return finished(layers(lines, targets, width=480, height=240), frame)
+    return finished(layers(lines, targets, width=480, height=240).transform_calculate(key=as_key("word")), frame)
 
 
 def scree(frame: pl.DataFrame, *, title: str = "Share of the variance") -> Chart:
@@ -78,7 +79,7 @@ def choose_k(frame: pl.DataFrame) -> Chart:
         return alt.X(f"{field}:Q", axis=x_axis, scale=alt.Scale(type="log", nice=False, padding=10))
 
     def y(field: str) -> alt.Y:
-        return alt.Y(f"{field}:Q", axis=alt.Axis(title=None, tickCount=4), scale=alt.Scale(zero=False))
+        return alt.Y(f"{field}:Q", axis=alt.Axis(title=None, tickCount=4, labelFlush=True), scale=alt.Scale(zero=False))
 
     advice = alt.Chart().transform_aggregate(groupby=["fewest", "best", "most"], n="count()")
     scores = alt.Chart().encode(x("n_topics"), y("value"))

@@ -57,7 +57,9 @@ def _discs(nodes: alt.Chart) -> list[alt.Chart]:
     base = nodes.encode(_X, _Y, tooltip=tips(label="Topic", share=("Share", ".2%")))
     # Vega's size is the area of the square around a symbol.
     discs = base.transform_calculate(size="4 * datum.radius * datum.radius")
-    numbers = base.transform_filter("datum.radius >= 6").mark_text(fontSize=FONT_SIZE - 2, dy=0.5, aria=False)
+    numbers = base.transform_filter("datum.radius >= (datum.topic < 100 ? 7 : 9)").mark_text(
+        fontSize=FONT_SIZE - 2, dy=0.5, aria=False
+    )
     captions = base.transform_filter("isValid(datum.caption)")
     captions = captions.encode(text="caption:N")
     below: dict[str, Any] = {"fontSize": FONT_SIZE - 1, "dy": alt.expr("datum.radius + 8"), "aria": False}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cache
+from itertools import chain, repeat
 from typing import Any
 
 import jinja2
@@ -11,7 +12,7 @@ from firth.plot.theme import PALETTE
 from firth.text.summary import counted
 from firth.topics.snippets import excerpt
 
-_TOPICS, _WORDS, _DOCUMENTS, _COLUMNS, _EXAMPLES = 30, 8, 5, 6, 5
+_TOPICS, _WORDS, _DOCUMENTS, _COLUMNS, _EXAMPLES = 30, 8, 5, 5, 5
 _LONGEST_TEXT = 20_000
 # Finding neighbours reads every vector, which showing a variable should not wait for.
 _MOST_SEARCHED = 20_000_000
@@ -44,10 +45,11 @@ def document(model: Any, document: int | str, **context: Any) -> ColouredDocumen
         if start >= reached and end <= _LONGEST_TEXT and topic in shown.place_of:
             spans.append((reached, start, end, shown.place_of[topic]))
             reached = end
-    # Colours go to this document's main topics, and the rest share the last one, grey.
+    # Colours go to this document's main topics, and the rest are grey.
+    colours = chain(PALETTE, repeat("#8a949a"))
     topics = {
-        place: shown.table.row(place, named=True) | {"n_words": n, "colour": PALETTE[min(rank, len(PALETTE) - 1)]}
-        for rank, (place, n) in enumerate(Counter(place for *_, place in spans).most_common())
+        place: shown.table.row(place, named=True) | {"n_words": n, "colour": next(colours)}
+        for place, n in Counter(place for *_, place in spans).most_common()
     }
     pieces = [(text[gap:start], text[start:end], topics[place]) for gap, start, end, place in spans]
     rest = text[reached:_LONGEST_TEXT]
@@ -87,8 +89,8 @@ def _corpus(corpus: Any) -> str:
         {
             "id": corpus.ids[row],
             "n_tokens": corpus.n_tokens[row],
-            "text": None if corpus.texts is None else excerpt(corpus.texts[row] or "", 160),
-            "cells": ["" if values[row] is None else excerpt(str(values[row]), 40) for values in columns.values()],
+            "text": None if corpus.texts is None else excerpt(corpus.texts[row] or "", 120),
+            "cells": ["" if values[row] is None else excerpt(str(values[row]), 30) for values in columns.values()],
         }
         for row in rows
     ]

@@ -8,7 +8,7 @@ import polars as pl
 from firth.errors import InputError, SettingError
 from firth.estimator import draw_seed
 from firth.plot import layouts
-from firth.plot.shown import Shown, listed, require
+from firth.plot.shown import Shown, label, listed, require
 from firth.settings import list_of, number, whole
 from firth.topics.ranking import largest
 from firth.vectors.cosines import dense
@@ -17,7 +17,7 @@ from firth.vectors.cosines import dense
 MOST_PLACED = 2000
 # Topics are compared on the words that weigh most in any of them.
 _WORDS_COMPARED = 10_000
-_LONGEST_CAPTION = 18
+_LONGEST_CAPTION = 28
 _ALPHA = number(1e-3, 1e6)
 _CORNERS = np.array([[0.0, 1.0], [1.0, 1.0], [0.5, 0.0]])
 
@@ -123,14 +123,19 @@ def _discs(shown: Shown, places: list[int], points: np.ndarray) -> pl.DataFrame:
     """Discs whose areas are as the topics' shares, but for a least size. Together they cover 6% of the canvas."""
     shares = shown.shares[places] / max(shown.shares.sum(), 1e-300)
     radii = np.sqrt(0.06 * layouts.WIDTH * layouts.HEIGHT * shares / np.pi)
-    radii = (radii * min(1, 36 / radii.max(initial=1))).clip(7 if len(places) <= 200 else 2)
-    n_words = 2 if len(places) <= 40 else 1
-    wanted = [_cut(shown.view.names[place] or ", ".join(shown.words[place][:n_words]), 24) for place in places]
+    radii *= min(1, 36 / radii.max(initial=1))
+    ids, n_words = shown.ids[places], 2 if len(places) <= 40 else 1
+    holds_id = np.where(ids < 100, 7, 9)
+    radii = np.maximum(radii, holds_id if len(places) <= 200 else 2)
+    texts = [_cut(shown.view.names[place] or ", ".join(shown.words[place][:n_words])) for place in places]
+    wanted = [
+        text if fits else label(topic, text) for topic, text, fits in zip(ids, texts, radii >= holds_id, strict=True)
+    ]
     centres, captions = layouts.on_canvas(points, radii, wanted)
     return shown.table[places].with_columns(
         x=centres[:, 0], y=centres[:, 1], radius=radii, caption=pl.Series(captions, dtype=pl.String)
     )
 
 
-def _cut(text: str, length: int = _LONGEST_CAPTION) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST_CAPTION else text[: _LONGEST_CAPTION - 1] + "…"

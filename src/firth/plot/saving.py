@@ -29,12 +29,12 @@ def save(chart: Any, path: str | os.PathLike[str], *, scale: float = 2) -> None:
 
     The file is replaced whole or not at all. The HTML page holds all that it needs, and has tooltips.
     """
+    if not isinstance(chart, alt.TopLevelMixin):
+        raise InputError(f"save takes a chart and then a path, but was given {type(chart).__name__} first.")
     kind = Path(path).suffix.lower()
     if kind not in (".png", ".svg", ".pdf", ".html"):
         raise SettingError(f"A chart is saved as .png, .svg, .pdf or .html, and {os.fspath(path)!r} is none of them.")
     number(0.1, 20).check("scale", scale)
-    if not isinstance(chart, alt.TopLevelMixin):
-        raise InputError(f"save takes a chart and then a path, but was given {type(chart).__name__} first.")
     check_writable(path)
     content = render(spec_of(chart), kind, scale)
     with replacing(path) as temporary:

@@ -23,8 +23,6 @@ class Shown:
         require(model, "top_words", "a topic model")
         self.model, self.view = model, model.curated()
         self.ids, self.shares = np.asarray(self.view.ids, np.int64), np.asarray(self.view.shares)
-        if not len(self.ids):
-            raise InputError("Every topic is hidden, so there is nothing to draw.")
 
     @cached_property
     def words(self) -> list[list[str]]:

@@ -13,8 +13,8 @@ Chart = alt.LayerChart | alt.FacetChart
 # Every chart reads this one dataset, so a page can keep a chart's spec and put other rows in it.
 DATASET = "rows"
 FONT_SIZE = 12
-# Blue and orange first, then the rest of Okabe and Ito's colours, darkened where a line on white needs it.
-PALETTE = ["#1d6f8e", "#d2691e", "#009e73", "#b8639a", "#56a5d9", "#b58b00", "#6b5fb5", "#6b747a"]
+# Okabe and Ito's colours, which stay apart for readers with any common colour blindness. Yellow is too pale on white.
+PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#56b4e9", "#e69f00"]
 
 _LIGHT = {
     "page": "#ffffff",
@@ -22,7 +22,7 @@ _LIGHT = {
     "quiet": "#5c6970",
     "line": "#e6e8e8",
     "grey": "#a9b1b6",
-    "pale": "#d3e6ed",
+    "pale": "#d6e8f3",
 }
 _DARK = {
     "page": "#1d2428",
@@ -30,9 +30,9 @@ _DARK = {
     "quiet": "#9eabb2",
     "line": "#303a40",
     "grey": "#66737a",
-    "pale": "#284853",
+    "pale": "#27465a",
 }
-_DARK_PALETTE = ["#63b9d4", "#f0a05a", "#3cc9a0", "#dd9ac4", "#a5d3f2", "#e0c04a", "#a89df0", "#9eabb2"]
+_DARK_PALETTE = ["#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#d55e00"]
 
 
 class _Pictured:
@@ -68,7 +68,7 @@ def config(*, dark: bool = False) -> dict[str, Any]:
         "legend": {**labels, **titles},
         "header": {"labelColor": ink, "labelFontSize": FONT_SIZE, "labelFontWeight": "bold", "labelAnchor": "start"},
         "title": {"color": ink, "subtitleColor": quiet, "fontSize": FONT_SIZE + 2, "anchor": "start", "offset": 12},
-        "range": {"category": palette, "heatmap": [page, accent]},
+        "range": {"category": [*palette, ink]},
         "mark": {"color": accent},
         "text": {"color": ink, "fontSize": FONT_SIZE},
         "rule": {"color": accent},
@@ -105,16 +105,26 @@ def layers(*marks: alt.Chart, **size: Any) -> Any:
 
 def panels(chart: Any, field: str, columns: int, free: str = "") -> Any:
     """A copy of the chart for each value of a field, in the order of the rows. `free` names the unshared axes."""
-    header = alt.Header(title=None, labelLimit=max(chart.width, 180), labelPadding=6)
-    facet = alt.Facet(field=field, type="nominal", sort=alt.EncodingSortField("row", op="min"), header=header)
+    header = alt.Header(title=None, labelLimit=max(chart.width, 200), labelPadding=6)
+    facet = alt.Facet(field="panel", type="nominal", sort=alt.EncodingSortField("row", op="min"), header=header)
     data, chart.data = chart.data, alt.Undefined
     grid = _Panels(data, chart, facet, columns=int(columns), spacing=24).transform_window(row="row_number()")
-    return grid.resolve_scale(**dict.fromkeys(free, "independent"))
+    return grid.transform_calculate(panel=as_key(field)).resolve_scale(**dict.fromkeys(free, "independent"))
+
+
+def as_key(field: str) -> str:
+    """An expression to group rows by a field of users' text. Without the space, "constructor" would stop Vega."""
+    return f"datum.{field} + ' '"
 
 
 def finished(chart: Any, frame: pl.DataFrame) -> Chart:
     chart.config, chart.datasets = config(), {DATASET: records(frame)}
     return chart
+
+
+def measured(percent: bool) -> tuple[str, str, str]:
+    """What a study's figures are of, and their formats on an axis and in a tooltip."""
+    return ("share", "~%", ".3~p") if percent else ("coordinate", "~r", ".3~r")
 
 
 def tips(**titles: str | tuple[str, str]) -> list[alt.Tooltip]:
@@ -130,6 +140,7 @@ def tips(**titles: str | tuple[str, str]) -> list[alt.Tooltip]:
     ]
 
 
-def titled(chart: Chart, title: str, subtitle: str | None = None) -> Chart:
-    chart.title = alt.Title(plain(title), subtitle=subtitle or alt.Undefined, limit=700)
+def titled(chart: Chart, title: str, *notes: str | None) -> Chart:
+    lines = [plain(note) for note in notes if note]
+    chart.title = alt.Title(plain(title), subtitle=lines or alt.Undefined, limit=700)
     return chart
