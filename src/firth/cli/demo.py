@@ -1,5 +1,6 @@
 """firth demo: a tour on the State of the Union addresses. Each step takes the addresses and the folder to write in."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +9,7 @@ import typer
 from firth.cli.files import check_output
 from firth.cli.fit import save, train
 from firth.cli.inputs import say_summary
-from firth.cli.report import save_report
+from firth.cli.report import open_in_browser, save_report
 from firth.cli.terminal import say
 from firth.cli.topics import show_topics
 from firth.cli.vectors import save_vectors, train_vectors
@@ -33,6 +34,7 @@ def demo(
     _find_topics(addresses, folder)
     _learn_vectors(addresses, folder)
     say("Next, try your own texts: firth fit texts.csv -k 20 -o model.firth")
+    _end_in_the_explorer(folder)
 
 
 def _addresses() -> "pl.DataFrame":
@@ -52,7 +54,7 @@ def _find_topics(addresses: "pl.DataFrame", folder: Path) -> None:
     train(model, corpus)
     save(model, str(folder / _MODEL))
     show_topics(model, n_words=7, relevance=0.6)
-    save_report(model, str(folder / _REPORT), title="State of the Union")
+    save_report(model, str(folder / _REPORT), title="State of the Union", file=_MODEL, cluster_by="president")
 
 
 def _learn_vectors(addresses: "pl.DataFrame", folder: Path) -> None:
@@ -64,3 +66,12 @@ def _learn_vectors(addresses: "pl.DataFrame", folder: Path) -> None:
     save_vectors(vectors, str(folder / _VECTORS))
     for word in filter(vectors.__contains__, ["war", "freedom", "dollars", "france"]):
         say(f"Nearest to {word}: {', '.join(near for near, _ in vectors.similar(word, 6))}")
+
+
+def _end_in_the_explorer(folder: Path) -> None:
+    """The report needs no server, so the demo can end. A script gets no browser."""
+    address = (folder / _REPORT).resolve().as_uri()
+    say(f"To save names into the model, or to try a text of your own: firth explore {folder / _MODEL}")
+    say(f"Explore the topics at {address}")
+    if sys.stdin and sys.stdin.isatty() and sys.stdout.isatty():
+        open_in_browser(address)

@@ -1,31 +1,68 @@
 """firth report"""
 
+import subprocess
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import typer
 
 from firth.cli import interrupts
-from firth.cli.files import ModelFile, check_output, load_topic_model
+from firth.cli.files import check_output
 from firth.cli.spelling import respell
 from firth.cli.terminal import printable, say
+from firth.cli.vectors import open_any
 
-if TYPE_CHECKING:
-    from firth.topics.base import TopicModel
+AnyModel = Annotated[str, typer.Argument(metavar="MODEL", help="A topic model from firth fit, or word vectors.")]
+Title = Annotated[str | None, typer.Option(metavar="TEXT", help="The page's title. By default, the file's name.")]
+ClusterBy = Annotated[
+    str | None, typer.Option(metavar="COL", help="The column whose groups are the independent units for intervals.")
+]
 
 
 def report(
-    model: ModelFile,
+    model: AnyModel,
     output: Annotated[str, typer.Option("-o", "--output", metavar="FILE", help="The .html file to write.")],
+    title: Title = None,
+    no_documents: Annotated[
+        bool, typer.Option("--no-documents", metavar="", help="Leave out all texts, ids and metadata.")
+    ] = False,
+    max_documents: Annotated[
+        int | None, typer.Option(metavar="N", help="How many documents to hold. By default, what fits in about 13 MB.")
+    ] = None,
+    cluster_by: ClusterBy = None,
 ) -> None:
-    """Write a model's topics and their best documents as one web page that works offline."""
+    """Write the explorer as one web page that works offline, to read or to send to a colleague."""
     check_output(output, [".html", ".htm"], [model])
-    save_report(load_topic_model(model), output, title=printable(Path(model).stem))
+    held = open_any(model)
+    if not no_documents:
+        say_if_textless(held, model)
+    options = {"documents": not no_documents, "max_documents": max_documents, "cluster_by": cluster_by}
+    save_report(held, output, title=title_of(model, title), file=Path(model).name, **options)
 
 
-def save_report(model: "TopicModel", path: str, title: str) -> None:
+def save_report(model: Any, path: str, **options: Any) -> None:
     from firth.explore import write_report
 
     with interrupts.writing:
-        write_report(model, path, title=title, respell=respell)
-    say(f"Wrote the report to {path}. Open it in a browser.")
+        write_report(model, path, respell=respell, **options)
+    say(f"Wrote the report to {path} ({Path(path).stat().st_size / 1e6:.1f} MB). Open it in a browser.")
+
+
+def title_of(path: str, title: str | None) -> str:
+    return printable(title or Path(path).stem)
+
+
+def say_if_textless(model: Any, path: str) -> None:
+    if hasattr(model, "corpus_") and model.corpus_.texts is None:
+        say(
+            f"Warning: {path} holds no texts, so documents appear by their ids and cannot be read. "
+            "To read them, fit the model on texts and leave out --no-documents."
+        )
+
+
+def open_in_browser(address: str) -> None:
+    """In a process of its own and away from the terminal, because some browsers return only when they are closed."""
+    nowhere = subprocess.DEVNULL
+    command = [sys.executable, "-I", "-m", "webbrowser", address]
+    subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)

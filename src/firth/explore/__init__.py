@@ -1,4 +1,4 @@
-"""A model in the browser."""
+"""A model in the browser: as one file that works offline, or live on this computer."""
 
 from firth.explore.report import write_report
 

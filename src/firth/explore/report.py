@@ -1,72 +1,103 @@
-"""One HTML file that shows a model's topics and needs no network."""
+"""The explorer as one HTML file, which needs no server and no network."""
 
 import os
 from collections.abc import Callable
-from functools import partial
-from importlib.metadata import version
 from typing import Any
 
-import jinja2
-
-from firth.archive import replacing
+from firth.archive import check_writable, replacing
+from firth.errors import InputError, SettingError
+from firth.explore import holding, opening, page, vectors
+from firth.explore.opening import Options
+from firth.explore.parts import topic_parts
+from firth.explore.topics import Topics
+from firth.settings import FLAG, NONE, whole
 from firth.topics.base import TopicModel
-from firth.topics.snippets import excerpt
+from firth.vectors.word_vectors import WordVectors
 
-_N_WORDS, _N_DOCUMENTS, _EXCERPT_LENGTH = 12, 4, 420
-_WEIGHT_FORMATS = {"shares": "{:.1%}", "amounts": "{:.3f}", "signed": "{:+.3f}"}
+# Topics x values, over all metadata columns. Each takes about nine bytes.
+_MOST_SHARES = 400_000
 
 
 def write_report(
-    model: TopicModel, path: str | os.PathLike[str], *, title: str = "Topics", respell: Callable[[str], str] = str
+    model: Any,
+    path: str | os.PathLike[str],
+    *,
+    title: str | None = None,
+    documents: bool = True,
+    max_documents: int | None = None,
+    cluster_by: str | None = None,
+    file: str = "model.firth",
+    respell: Callable[[str], str] = str,
 ) -> None:
-    """Write the summary, the topics by share, and each one's best words and documents.
+    """Write a topic model, or word vectors, as a web page that works offline.
 
-    `respell` rewrites the options that the summary mentions, for readers who do not use Python.
+    Parameters
+    ----------
+    documents
+        With False, the page holds no texts, ids or metadata, and nothing about any one document.
+    max_documents
+        How many documents to hold, in place of as many as fit in about 13 MB. Statistics always cover them all.
+    cluster_by
+        The column whose groups are the independent units for intervals, as in `firth.study.shares`.
+    file
+        The model's file, for the command that the page gives for applying its changes.
+    respell
+        Rewrites the options that messages mention, for readers who do not use Python.
     """
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("firth.explore"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters.update(
-        respell=respell,
-        excerpt=partial(excerpt, length=_EXCERPT_LENGTH),
-        percent="{:.1%}".format,
-        thousands="{:,.0f}".format,
-        weight=_WEIGHT_FORMATS[model._weight_kind].format,
-    )
-    page = environment.get_template("report.html").render(
-        title=title,
-        topics=_topics(model),
-        weight_kind=model._weight_kind,
-        share_of=model._share_of,
-        summary=model.corpus_.summary,
-        files=[file["name"] for file in model.corpus_.source.get("files", [])],
-        has_texts=model.corpus_.texts is not None,
-        method=type(model).__name__,
-        seed=model.seed_,
-        version=version("firth"),
-    )
+    FLAG.check("documents", documents)
+    (whole(1) | NONE).check("max_documents", max_documents)
+    check_writable(path)
+    if isinstance(model, TopicModel):
+        if not documents and (max_documents is not None or cluster_by is not None):
+            raise SettingError("`documents=False` leaves nothing for `max_documents=` or `cluster_by=` to act on.")
+        text = _of_topics(model, Options(title or "Topics", file, documents, cluster_by, respell), max_documents)
+    else:
+        if max_documents is not None or cluster_by is not None:
+            raise SettingError("Word vectors have no documents. Leave out `max_documents=` and `cluster_by=`.")
+        text = _of_vectors(_vectors_of(model), Options(title or "Word vectors", file))
     with replacing(path) as temporary:
-        temporary.write_text(page, encoding="utf-8", errors="replace")
+        temporary.write_bytes(text.encode(errors="replace"))
 
 
-def _topics(model: TopicModel) -> list[dict[str, Any]]:
-    """The largest first, each with one end, or two if its weights are signed."""
-    columns = {word: column for column, word in enumerate(model.vocabulary_)}
+def _vectors_of(model: Any) -> WordVectors:
+    if hasattr(model, "_check_fitted"):
+        model._check_fitted()
+    if not isinstance(found := getattr(model, "vectors_", model), WordVectors):
+        raise InputError(f"A report is of a topic model or of word vectors, not of {type(model).__name__}.")
+    return found
 
-    def end(topic: int, words: list[str], **which: Any) -> dict[str, Any]:
-        return {
-            "words": {word: model.components_[topic, columns[word]] for word in words},
-            "documents": model.top_documents(topic, _N_DOCUMENTS, **which).to_dicts(),
-        }
 
-    topics = model.topic_table(_N_WORDS).sort("share", descending=True, maintain_order=True).to_dicts()
-    for topic in topics:
-        topic["largest"] = model.components_[topic["topic"]].max()
-        topic["ends"] = [end(topic["topic"], topic["words"])]
-        if topic.setdefault("opposite_words", []):
-            topic["ends"].append(end(topic["topic"], topic["opposite_words"], opposite=True))
-    return topics
+def _of_topics(model: TopicModel, options: Options, max_documents: int | None) -> str:
+    topics, columns = Topics(model), opening.columns_of(model, options)
+    offered = topic_parts(topics.model, columns, options)
+    parts = _within_bounds(offered, len(topics.view))
+    parts["topics"] = {topic: topics.details(topic) for topic in topics.view.ids}
+    facts = opening.of_topics(model, topics, options, offered, live=False) | {"columns": columns, "documents": None}
+    # The page can take back only its own steps.
+    facts["curation"]["nSteps"] = 0
+    held = holding.choose(topics, max_documents) if options.documents else None
+    if held is not None:
+        counts = {"nHeld": len(held.rows), "nBest": held.n_best, "nRandom": held.n_random}
+        facts["documents"] = counts | {"hasTexts": model.corpus_.texts is not None}
+    return page.render(facts, parts | holding.document_parts(topics, held))
+
+
+def _within_bounds(offered: dict[str, Callable[[], Any]], n_topics: int) -> dict[str, Any]:
+    """Work out the parts. A table with hundreds of columns gets shares for the first of them."""
+    parts, n_shares = {}, 0
+    for name, make in offered.items():
+        if not name.startswith("shares/"):
+            parts[name] = make()
+        elif n_shares < _MOST_SHARES:
+            parts[name] = make()
+            n_shares += n_topics * len(parts[name].get("values", []))
+        else:
+            parts[name] = {"refusal": "The report had no room for this column. firth explore shows every column."}
+    return parts
+
+
+def _of_vectors(all_vectors: WordVectors, options: Options) -> str:
+    held = vectors.held(all_vectors)
+    offered = vectors.vector_parts(held)
+    parts = {name: make() for name, make in offered.items()} | vectors.held_parts(held, all_vectors.counts)
+    return page.render(vectors.opening(all_vectors, options, offered, len(held), live=False), parts)

@@ -1,0 +1,85 @@
+"""Metadata as the page shows it: what kind each column is, its values as text, and filters on them."""
+
+import re
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from firth.errors import InputError
+from firth.settings import one_of, whole
+from firth.text import Corpus
+
+# With more values than this, a column is searched and not chosen from.
+_MOST_CHOICES = 300
+_LONGEST_LABEL = 200
+_YEARS = range(1000, 2200)
+
+
+def describe(corpus: Corpus) -> list[dict[str, Any]]:
+    """For each column: its name, its kind (number, date, category or text), and its values or its range."""
+    bookkeeping = ("parent_id", "offset") if corpus.source.get("split") is not None else ()
+    return [_described(column, column.name in bookkeeping) for column in corpus.metadata]
+
+
+def _described(column: pl.Series, is_bookkeeping: bool) -> dict[str, Any]:
+    facts: dict[str, Any] = {"name": column.name, "kind": _ordered_kind(column), "isTime": False}
+    if facts["kind"]:
+        distinct = column.drop_nulls().unique().sort()
+        ends = as_text(distinct.gather([0, -1])).to_list() if len(distinct) else [None, None]
+        is_year = all(re.fullmatch(r"\d{4}(\.0)?", end or "") and int(end[:4]) in _YEARS for end in ends)
+        facts |= {"least": ends[0], "most": ends[1], "isTime": facts["kind"] == "date" or is_year}
+    else:
+        distinct = as_text(column).drop_nulls().unique().sort()
+        is_short = (distinct.str.len_chars() <= _LONGEST_LABEL).all()
+        is_category = is_short and len(distinct) <= min(_MOST_CHOICES, max(2, len(column) - 1))
+        facts |= {"kind": "category", "values": distinct.to_list()} if is_category else {"kind": "text"}
+    return facts | {"isTelling": len(distinct) > 1 and not is_bookkeeping}
+
+
+def _ordered_kind(column: pl.Series) -> str | None:
+    if column.dtype.is_numeric():
+        return "number"
+    return "date" if column.dtype in (pl.Date, pl.Datetime) else None
+
+
+def as_text(column: pl.Series) -> pl.Series:
+    """Numbers go to the page as text too, because JavaScript would round the long ones."""
+    if column.dtype == pl.Datetime:
+        return column.dt.to_string("%Y-%m-%d %H:%M:%S")
+    if column.dtype.is_float():
+        return column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
+        return pl.Series(column.name, [None if cell is None else str(cell) for cell in column.to_list()], pl.String)
+    return column.cast(pl.String)
+
+
+def values_of(corpus: Corpus, rows: np.ndarray) -> list[list[str | None]]:
+    """Columns x rows."""
+    return [as_text(column.gather(rows)).to_list() for column in corpus.metadata]
+
+
+def passing(corpus: Corpus, column: Any, test: Any, value: Any) -> np.ndarray:
+    """Which rows pass a filter. One with no value in the column never does."""
+    whole(0, corpus.metadata.width - 1).check("column", column)
+    one_of("is", "has", "from", "to").check("test", test)
+    cells, value = corpus.metadata.to_series(column), str(value)
+    if test == "is":
+        passes = as_text(cells) == value
+    elif test == "has":
+        passes = containing(as_text(cells), value)
+    else:
+        kind, typed = _ordered_kind(cells), pl.Series([value])
+        if kind == "date":
+            cells, bound = cells.dt.date(), typed.str.to_date("%Y-%m-%d", strict=False)[0]
+        else:
+            cells, bound = cells.cast(pl.Float64).fill_nan(None) if kind else cells, typed.cast(float, strict=False)[0]
+        if kind is None or bound is None:
+            raise InputError(f"The column {cells.name!r} cannot be compared with {value[:40]!r}.")
+        passes = cells >= bound if test == "from" else cells <= bound
+    return passes.fill_null(False).to_numpy()
+
+
+def containing(texts: pl.Series, phrase: str) -> pl.Series:
+    """In any letter case."""
+    return texts.str.contains(f"(?i){pl.escape_regex(phrase)}")

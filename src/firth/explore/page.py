@@ -1,0 +1,83 @@
+"""The one HTML page of both homes, with its styles, its modules and whatever data it carries inside it."""
+
+import gzip
+import hashlib
+import json
+from base64 import b64encode
+from collections.abc import Iterator, Mapping
+from functools import cache
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from firth.explore.specs import vega
+
+_WEB = files("firth.explore") / "web"
+_START = 'import "firth/main.js";'
+
+
+def render(opening: dict[str, Any], parts: Mapping[str, Any]) -> str:
+    """`opening` is read at once. Each of `parts`, a JSON value or an array, is unpacked when the page wants it."""
+    template = jinja2.Template(_read(_WEB / "page.html"), autoescape=True, trim_blocks=True)
+    return template.render(
+        title=opening["title"],
+        policy=policy(live=opening["live"]),
+        styles="".join(_read(file) for name, file in _files(_WEB) if name.endswith(".css")),
+        imports=_import_map(),
+        start=_START,
+        # No text can end the script element, or open a comment in it.
+        opening=to_json(opening).decode().replace("<", "\\u003c"),
+        parts={name: _packed(part) for name, part in parts.items()},
+    )
+
+
+def policy(*, live: bool) -> str:
+    """The Content-Security-Policy. A report may request nothing at all, and a live page only its own server."""
+    scripts = " ".join(f"'sha256-{_base64(hashlib.sha256(code.encode()).digest())}'" for code in _inline_scripts())
+    source = "'self'" if live else "'none'"
+    return (
+        f"default-src 'none'; connect-src {source}; script-src {scripts} data:; style-src 'unsafe-inline'; "
+        "img-src data:; base-uri 'none'; form-action 'none'"
+    )
+
+
+def to_json(value: Any) -> bytes:
+    text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=lambda x: x.tolist())
+    return text.encode(errors="replace")
+
+
+def _inline_scripts() -> list[str]:
+    return [_import_map(), _START, vega()]
+
+
+@cache
+def _import_map() -> str:
+    """A page opened from disk may not import files, so each module's name is mapped to its own text."""
+    modules = {name: file.read_bytes() for name, file in _files(_WEB) if name.endswith(".js")}
+    # The comment names a module in the browser's tools and error messages.
+    named = {f"firth/{name}": code + f"//# sourceURL=firth/{name}".encode() for name, code in modules.items()}
+    return json.dumps({"imports": {name: f"data:text/javascript;base64,{_base64(named[name])}" for name in named}})
+
+
+def _files(folder: Traversable, prefix: str = "") -> Iterator[tuple[str, Traversable]]:
+    for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
+        if entry.is_dir():
+            yield from _files(entry, f"{prefix}{entry.name}/")
+        else:
+            yield prefix + entry.name, entry
+
+
+def _packed(part: Any) -> tuple[str, str]:
+    kind, content = (part.dtype.name, part.tobytes()) if isinstance(part, np.ndarray) else ("json", to_json(part))
+    return kind, _base64(gzip.compress(content, compresslevel=6, mtime=0))
+
+
+def _base64(content: bytes) -> str:
+    return b64encode(content).decode()
+
+
+def _read(file: Traversable) -> str:
+    return file.read_text(encoding="utf-8")

@@ -1,0 +1,110 @@
+"""The live explorer's server. It has one page and a few questions, reads no file, and answers only this computer."""
+
+import errno
+import inspect
+import json
+import secrets
+import socket
+import threading
+from contextlib import suppress
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
+
+from firth.errors import FirthError, SettingError
+from firth.explore import page
+from firth.explore.answers import Answers
+from firth.settings import whole
+
+_LOOPBACK = "127.0.0.1"
+MOST_BYTES = 1_000_000
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
+
+
+def listen(port: int) -> socket.socket:
+    """With port 0, any that is free."""
+    whole(0, 65_535).check("port", port)
+    try:
+        return socket.create_server((_LOOPBACK, port))
+    except OSError as error:
+        fault = "is in use" if error.errno == errno.EADDRINUSE else f"cannot be used ({error.strerror})"
+        raise SettingError(f"Port {port} {fault}. Give `port=` another, or leave it out to take a free one.") from None
+
+
+class Server:
+    """Serves on a socket from `listen`, to whoever has its `address`. The token in that is new for each server."""
+
+    def __init__(self, answers: Answers, listener: socket.socket) -> None:
+        self._answers, self._listener, self._token = answers, listener, secrets.token_urlsafe(24)
+        port = listener.getsockname()[1]
+        self.address = f"http://{_LOOPBACK}:{port}/?token={self._token}"
+        self._hosts = [name + ("" if port == 80 else f":{port}") for name in (_LOOPBACK, "localhost")]
+        app = Starlette(routes=[Route("/", self._page), Route("/api/{question}", self._answer, methods=["POST"])])
+        app.router.redirect_slashes = False
+        settings = {"log_config": None, "access_log": False, "proxy_headers": False, "server_header": False}
+        self._uvicorn = uvicorn.Server(uvicorn.Config(app, ws="none", lifespan="off", **settings))  # type: ignore[arg-type]
+
+    def run(self) -> None:
+        """Serve until `stop` is called or the process is interrupted."""
+        threading.Thread(target=self._answers.warm_up, name="firth-warm-up", daemon=True).start()
+        self._uvicorn.run([self._listener])
+
+    def stop(self) -> None:
+        self._uvicorn.should_exit = True
+
+    def _admit(self, request: Request, token: str) -> None:
+        """The host keeps out names rebound to this computer, the origin other sites, and the token other users."""
+        host = request.headers.get("host")
+        if host not in self._hosts or request.headers.get("origin", f"http://{host}") != f"http://{host}":
+            raise HTTPException(403, "This explorer answers only its own page, on this computer.", _HEADERS)
+        if not secrets.compare_digest(token.encode(errors="replace"), self._token.encode()):
+            advice = "Open the whole address that firth explore printed. Its token is new each time."
+            raise HTTPException(403, advice, _HEADERS)
+
+    def _page(self, request: Request) -> Response:
+        self._admit(request, request.query_params.get("token", ""))
+        text = page.render(self._answers.opening(), {})
+        return HTMLResponse(text.encode(errors="replace"), headers=_HEADERS)
+
+    async def _answer(self, request: Request) -> Response:
+        self._admit(request, request.headers.get("x-firth-token", ""))
+        if (question := self._answers.questions.get(request.path_params["question"])) is None:
+            raise HTTPException(404, headers=_HEADERS)
+        body = await _body(request)
+        try:
+            arguments = inspect.signature(question).bind(**json.loads(body))
+        except (TypeError, ValueError, RecursionError):
+            raise HTTPException(400, "The request is not a JSON object of the right fields.", _HEADERS) from None
+
+        def reply() -> bytes:
+            # A refusal is an answer for the reader, and not a failure of HTTP.
+            try:
+                return page.to_json({"answer": question(**arguments.arguments)})
+            except FirthError as error:
+                return page.to_json({"refusal": self._answers.options.respell(str(error))})
+
+        return Response(await run_in_threadpool(reply), media_type="application/json", headers=_HEADERS)
+
+
+async def _body(request: Request) -> bytes:
+    too_large = HTTPException(413, f"A request may have at most {MOST_BYTES:,} bytes.", _HEADERS)
+    if int(request.headers.get("content-length", 0)) > MOST_BYTES:
+        raise too_large
+    body = bytearray()
+    with suppress(ClientDisconnect):
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MOST_BYTES:
+                raise too_large
+    return bytes(body)

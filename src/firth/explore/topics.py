@@ -1,0 +1,111 @@
+"""What the page is told of a model's topics and words.
+
+Hidden topics are described like the rest, and names are added by the page, so only a merge makes any of this stale.
+"""
+
+import copy
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from firth.topics.base import TopicModel
+from firth.topics.ranking import largest
+
+# These agree with the page's slider and its list of words.
+_RELEVANCES, _N_WORDS = np.linspace(0, 1, 11), 20
+_WORDS_IN_LIST, _N_RELATED = 10, 12
+_TOPICS_OF_A_WORD, _LEAST_PART = 24, 0.005
+_CELLS_IN_A_BLOCK = 2**22
+
+
+class Topics:
+    """A model's topics with its merges as they are now. `model` is a copy in which none is hidden."""
+
+    def __init__(self, model: TopicModel) -> None:
+        steps = [{"action": "show", "topic": topic} for topic in model.curated().hidden]
+        self.model = copy.copy(model).apply_curation(steps)
+        self.view, self.is_signed = self.model.curated(), model._weight_kind == "signed"
+
+    def listed(self, model: TopicModel) -> list[dict[str, Any]]:
+        """Each topic, with the name and the hiding that it has in `model`."""
+        view, hidden = self.view, set(model.curated().hidden)
+        return [
+            {"id": topic, "name": model.topic_names_[topic], "hidden": topic in hidden}
+            | {"members": view.members[place], "share": float(view.shares[place]), **self._first_words[place]}
+            for place, topic in enumerate(view.ids)
+        ]
+
+    def details(self, topic: int) -> dict[str, Any]:
+        """Its related topics, and [word, weight, overall weight] for each word that some relevance would list."""
+        place = self.view.ids.index(topic)
+        row, words = self.view.components[place], self.model.vocabulary_
+        likeness = self._directions @ self._directions[place]
+        related = [other for other in largest(likeness, _N_RELATED + 1) if other != place]
+        return {
+            "words": [[words[word], float(row[word]), float(self.overall[word])] for word in self.candidates(place)],
+            "related": [[self.view.ids[other], round(min(float(likeness[other]), 1), 3)] for other in related],
+        }
+
+    def candidates(self, place: int) -> np.ndarray:
+        row = self.view.components[place]
+        scores = [row, -row] if self.is_signed else row * self._discounts
+        return np.unique(np.concatenate([largest(each, _N_WORDS) for each in scores]))
+
+    def of_words(self, words: np.ndarray) -> scipy.sparse.csr_matrix:
+        """Words x fitted topics: the larger parts into which each word's weight is divided, or its signed weights."""
+        blocks, model = [], self.model
+        for block in np.array_split(words, 1 + len(words) * len(model.components_) // _CELLS_IN_A_BLOCK):
+            weights = model.components_[:, block].T
+            if not self.is_signed:
+                weights = weights * model.topic_shares_ / self.overall[block, None]
+            blocks.append(strongest(weights, _TOPICS_OF_A_WORD, _LEAST_PART))
+        return scipy.sparse.vstack(blocks, format="csr")
+
+    @cached_property
+    def counts(self) -> np.ndarray | None:
+        """How often each word occurs, if the model holds its documents."""
+        corpus = self.model.corpus_
+        if corpus.tokens is not None:
+            return np.bincount(corpus.tokens, minlength=corpus.shape[1])
+        return None if corpus._matrix is None else np.asarray(corpus.counts.sum(axis=0)).ravel()
+
+    @cached_property
+    def _first_words(self) -> list[dict[str, list[str]]]:
+        lists = [{"words": words} for words in self.view.top_words(_WORDS_IN_LIST)]
+        if not self.is_signed:
+            return lists
+        table = self.model.topic_table(_WORDS_IN_LIST)
+        return table.select("words", opposite="opposite_words").to_dicts()
+
+    @cached_property
+    def overall(self) -> np.ndarray:
+        """Each word's weight in the whole corpus."""
+        overall = np.einsum("k,kw->w", self.model.topic_shares_, self.model.components_)
+        return np.maximum(overall, np.finfo(np.float64).tiny)
+
+    @cached_property
+    def _discounts(self) -> np.ndarray:
+        return self.overall ** (_RELEVANCES[:, None] - 1)
+
+    @cached_property
+    def _directions(self) -> np.ndarray:
+        """Rows of length 1, whose products are the Bhattacharyya coefficients of the topics' words."""
+        weights = np.abs(self.view.components).astype(np.float32)
+        roots = weights if self.is_signed else np.sqrt(weights)
+        return roots / np.linalg.norm(roots, axis=1, keepdims=True).clip(1e-30)
+
+
+def strongest(weights: np.ndarray, most: int, least: float) -> scipy.sparse.csr_matrix:
+    """Up to `most` entries of each row, the furthest from zero, and none under `least` of the row's furthest."""
+    sizes = np.abs(weights)
+    kept = sizes >= least * sizes.max(axis=1, keepdims=True)
+    if most < weights.shape[1]:
+        np.put_along_axis(kept, np.argpartition(sizes, -most, axis=1)[:, :-most], False, axis=1)
+    return scipy.sparse.csr_matrix(np.where(kept, weights, 0), dtype=np.float32)
+
+
+def pairs(matrix: scipy.sparse.csr_matrix, row: int) -> list[tuple[int, float]]:
+    entries = slice(*matrix.indptr[row : row + 2])
+    return list(zip(matrix.indices[entries].tolist(), matrix.data[entries].tolist(), strict=True))

@@ -1,0 +1,56 @@
+"""What the page is told of word vectors."""
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from firth.explore.holding import matrix_parts
+from firth.explore.opening import Options, common
+from firth.explore.specs import Parts, drawing_parts, spec_part
+from firth.plot import charts, frames
+from firth.vectors.word_vectors import WordVectors
+
+# A report keeps each number of a vector of length 1 as a 16-bit integer, so a cosine is right to four places.
+_SCALE, _MOST_NUMBERS = 32_767, 4_000_000
+_N_ANSWERS = 20
+
+
+def vector_parts(vectors: WordVectors) -> Parts:
+    return {**drawing_parts(), "map": lambda: charts.records(frames.word_map(vectors)), **spec_part("word_map")}
+
+
+def opening(vectors: WordVectors, options: Options, parts: Parts, n_held: int, *, live: bool) -> dict[str, Any]:
+    made = vectors.provenance
+    chosen = made.get("settings", {})
+    settings = {"model": made.get("model"), **chosen, "seed": chosen.get("random_state"), "dim": vectors.dim}
+    sizes = {"nWords": len(vectors), "nHeld": n_held, "dim": vectors.dim}
+    return common(options, settings, parts, live=live) | {"vectors": sizes}
+
+
+def held(vectors: WordVectors) -> WordVectors:
+    """As many of the first words as a report has room for. A number of a sparse vector needs its place too."""
+    if scipy.sparse.issparse(vectors.matrix):
+        return vectors._first(max(1, int(np.searchsorted(vectors.matrix.indptr[1:], _MOST_NUMBERS // 2, "right"))))
+    return vectors._first(max(1, _MOST_NUMBERS // vectors.dim))
+
+
+def held_parts(vectors: WordVectors, counts: np.ndarray | None) -> dict[str, Any]:
+    matrix = scipy.sparse.csr_matrix(vectors._cosines.unit_rows(slice(None)))
+    matrix.data = np.rint(matrix.data.clip(-1, 1) * _SCALE).astype(np.int16)
+    words = {"words": list(vectors.words), "counts": None if counts is None else counts[: len(vectors)], "scale": _SCALE}
+    return {"words": words} | matrix_parts("vectors", matrix)
+
+
+def neighbours(vectors: WordVectors, word: str) -> dict[str, Any]:
+    row = vectors._row(word)
+    return {
+        "word": vectors.words[row],
+        "count": None if vectors.counts is None else vectors.counts[row],
+        "nearest": vectors.similar(word, _N_ANSWERS),
+        "map": charts.records(frames.word_map(vectors, word)),
+    }
+
+
+def analogy(vectors: WordVectors, a: str, b: str, c: str) -> list[tuple[str, float]]:
+    return vectors.analogy(a, b, c, _N_ANSWERS)

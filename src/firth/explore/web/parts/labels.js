@@ -1,0 +1,28 @@
+// Topics and words as links, and ranked lists of them.
+
+import { h, own } from "firth/dom.js";
+import { link } from "firth/router.js";
+import { titleOf } from "firth/state.js";
+
+export const badge = (topic) => h("span.badge", String(topic.id));
+export const topicName = (topic) => [badge(topic), " ", h("bdi.name", titleOf(topic))];
+
+export function topicLink(topic) {
+  return h("a.topic-link", { href: link("topic", topic.id), title: topic.words.join(", ") }, topicName(topic));
+}
+
+export const wordLink = (word) => h("a.word", { href: link("word", word) }, own(word));
+export const chips = (links) => h("ul.chips", links.map((each) => h("li", each)));
+
+/** A bar from 0 to 1. With `behind`, a paler one shows what it is a part of. */
+export function meter(value, { behind = 0, negative = false } = {}) {
+  const width = (part) => `${(100 * Math.min(part, 1) || 0).toFixed(1)}%`;
+  const style = `--value: ${width(value)}; --behind: ${width(behind)}`;
+  return h(negative ? "span.meter.negative" : "span.meter", { "aria-hidden": "true", style });
+}
+
+/** Lines of {label, value, text, behind}, each with a bar in proportion to the longest, or to `most`. */
+export function ranked(lines, selector = "", most = Math.max(...lines.map((line) => Math.max(Math.abs(line.value), line.behind ?? 0)))) {
+  return h(`ol.ranked${selector}`, lines.map(({ label, value, text, behind = 0 }) =>
+    h("li", label, meter(Math.abs(value) / most, { behind: behind / most, negative: value < 0 }), h("span.figure", text))));
+}

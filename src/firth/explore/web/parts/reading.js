@@ -1,0 +1,63 @@
+// A text with each word coloured by its topic, beside its mixture. Each colour has its own underline too.
+
+import { button, field, h, note, section } from "firth/dom.js";
+import { capital, noun, percent, weight } from "firth/format.js";
+import { meter, topicLink } from "firth/parts/labels.js";
+import { breakAfter, marked, tokensOf } from "firth/parts/text.js";
+import { link } from "firth/router.js";
+import { app, fold, labelOf, sum, topicOf } from "firth/state.js";
+
+const N_COLOURS = 6, N_LISTED = 8, LETTERS_AT_ONCE = 12_000;
+
+export function readingPane(reading, ...asides) {
+  const all = reading.nTokens ? fold(reading.mixture) : [];
+  const listed = all.filter(([topic, each]) => !topic.hidden && (app.model.weights !== "shares" || each >= Math.min(0.02, all[0][1]))).slice(0, N_LISTED);
+  const colours = new Map(listed.slice(0, N_COLOURS).map(([topic], place) => [topic, place]));
+  const text = reading.text === null ? null : colouredText(reading, colours);
+  return h(".reading",
+    h("article", text ?? note("This model holds no texts."), reading.isCut && note("The text is longer, and is cut here.")),
+    h("aside", section(`${capital(noun())}s`, listed.length ? mixture(listed, all, colours, text) : note("No word of this text is in a topic that is shown.")), asides));
+}
+
+function mixture(listed, all, colours, text) {
+  const isolate = (colour) => text?.setAttribute("data-only", colour ?? "");
+  const lines = listed.map(([topic, each]) => {
+    const colour = colours.get(topic), show = () => isolate(colour), reset = () => isolate(null);
+    return h(`li.colour-${colour ?? "other"}`, { "data-topic": topic.id, onpointerenter: show, onpointerleave: reset, onfocusin: show, onfocusout: reset },
+      h("span.token", { "aria-hidden": "true" }, "abc"), topicLink(topic), h("span.figure", weight(each)), meter(Math.abs(each / listed[0][1])));
+  });
+  const hidden = sum(all.filter(([topic]) => topic.hidden).map(([, each]) => each)), rest = 1 - hidden - sum(listed.map(([, each]) => each));
+  const numbers = h("input", { type: "checkbox", onchange: () => text.classList.toggle("numbered", numbers.checked) });
+  return [
+    h("ol.mixture", lines),
+    app.model.weights === "shares" && note(rest >= 0.005 && `Other topics: ${percent(rest, 0)}. `, hidden >= 0.005 && `Hidden topics: ${percent(hidden, 0)}.`),
+    text && h(".check", field(`Show each word’s ${noun()} number`, numbers)),
+    text && note(app.model.parts.includes("classes") ? "Plain words belong to a class, or are not in the vocabulary." : "Plain words are stop words, or are not in the vocabulary."),
+  ];
+}
+
+function colouredText(reading, colours) {
+  const { text } = reading, tokens = tokensOf(reading), body = h(".text", { dir: "auto" });
+  const more = button("Show more of the text", extend);
+  let shown = 0;
+
+  function wrap({ word, topic: id }, typed) {
+    // Below -1, the id stands for a class of words.
+    if (id < -1) return h("span", { title: `Class ${-1 - id}` }, typed);
+    const topic = topicOf(id);
+    if (!topic || topic.hidden) return typed;
+    // The words are links for the pointer. With a stop at each, the keyboard could never get past the text.
+    const attributes = { href: link("word", word), tabindex: -1, title: labelOf(topic), "data-topic": topic.id };
+    return h(`a.token.colour-${colours.get(topic) ?? "other"}`, attributes, typed);
+  }
+
+  function extend() {
+    const end = breakAfter(text, shown + LETTERS_AT_ONCE);
+    body.append(h("span", marked(text, tokens, shown, end, wrap)));
+    shown = end;
+    more.hidden = shown === text.length;
+  }
+
+  extend();
+  return h(".coloured", text.trim() ? body : note("This document is empty."), more);
+}

@@ -1,0 +1,53 @@
+// From a reading's text and tokens to marked-up text, and to the passage that best shows something.
+
+import { h } from "firth/dom.js";
+
+const PASSAGE = 300, LEAD = 50;
+
+/** Tokens as objects, at JavaScript's offsets. Python counts a character beyond U+FFFF once, and JavaScript twice. */
+export function tokensOf({ text, tokens: { starts, ends, words, topics } }) {
+  let at = (offset) => offset;
+  if (/[\uD800-\uDBFF]/.test(text)) {
+    const offsets = [0];
+    for (const letter of text) offsets.push(offsets.at(-1) + letter.length);
+    at = (offset) => offsets[offset];
+  }
+  return starts.map((start, place) => ({ start: at(start), end: at(ends[place]), word: words[place], topic: topics[place] }));
+}
+
+/** The text from `from` up to `to`, with each token that lies within as `wrap(token, its text)`. */
+export function marked(text, tokens, from, to, wrap) {
+  const pieces = [];
+  for (const token of tokens) {
+    // An n-gram overlaps its own first word.
+    if (token.start < from || token.end > to) continue;
+    pieces.push(text.slice(from, token.start), wrap(token, text.slice(token.start, token.end)));
+    from = token.end;
+  }
+  return [...pieces, text.slice(from, to)];
+}
+
+export function occurrences(text, phrase) {
+  const pattern = new RegExp(phrase.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"), "giu");
+  return Array.from(text.matchAll(pattern), (match) => ({ start: match.index, end: match.index + match[0].length }));
+}
+
+/** The stretch of a text with most of the `hits`, which are marked; without any, its opening. */
+export function passage(text, hits) {
+  let from = 0, most = 0;
+  for (let first = 0, last = 0; first < hits.length; first++) {
+    while (last < hits.length && hits[last].end <= hits[first].start + PASSAGE - LEAD) last++;
+    if (last - first > most) [from, most] = [hits[first].start, last - first];
+  }
+  from = from <= 2 * LEAD || text.length <= PASSAGE ? 0 : breakAfter(text, from - LEAD);
+  const to = breakAfter(text, from + PASSAGE + (from ? 0 : LEAD));
+  const pieces = marked(text, hits, from, to, (_, word) => h("mark", word));
+  return h("p.passage", { dir: "auto" }, from > 0 && "… ", pieces, to < text.length && " …");
+}
+
+/** A place to cut at or soon after `at`: between words if there are spaces, and never inside a character. */
+export function breakAfter(text, at) {
+  if (at >= text.length) return text.length;
+  const space = text.slice(at, at + 25).search(/\s/);
+  return space >= 0 ? at + space : at + /[\uDC00-\uDFFF]/.test(text[at]);
+}
