@@ -52,11 +52,8 @@ def recount(rows: Rows, first: int, doc_topic: np.ndarray, topics: Topics, out: 
             score += rows.counts[cell] * np.log(probability)
             scale = splat(f32(rows.counts[cell]) / probability)
             for j in range(0, width, LANES):
-                store(
-                    out,
-                    row * width + j,
-                    fma(load(doc_topic, at + j) * load(seen, j), scale, load(out, row * width + j)),
-                )
+                weight = load(doc_topic, at + j) * load(seen, j)
+                store(out, row * width + j, fma(weight, scale, load(out, row * width + j)))
     return score
 
 

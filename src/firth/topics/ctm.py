@@ -18,11 +18,10 @@ from firth.kernels.mixtures import Rows
 from firth.settings import NONE, Rule, list_of, number, whole
 from firth.text import Corpus
 from firth.text.readers import to_polars
-from firth.topics import ctm_covariates, ctm_em
+from firth.topics import ctm_covariates, ctm_em, ctm_graph
 from firth.topics.cells import Cells
 from firth.topics.columns import COLUMN
 from firth.topics.ctm_em import Correlated, Guide
-from firth.topics.ctm_graph import neighbourhoods
 from firth.topics.lda_start import short_lda
 from firth.topics.probabilistic import ProbabilisticTopicModel, require_whole_counts
 
@@ -115,25 +114,26 @@ class CTM(ProbabilisticTopicModel):
         """The pairs of topics that go together, other topics allowed for: topic, other, strength and correlation.
 
         The edges are found by neighbourhood selection, and a higher `penalty` leaves fewer. The strongest come first.
+        Hidden topics are left out, and a merge has its members' edges.
         """
         correlation = self.correlation_
         number(0, 1).check("penalty", penalty)
-        return neighbourhoods(correlation, penalty)
+        return ctm_graph.as_shown(ctm_graph.neighbourhoods(correlation, penalty), self.curated())
 
     def prevalence_table(self) -> pl.DataFrame:
-        """How the `prevalence` columns move each topic's centred log-proportion: term, topic and effect.
+        """How the `prevalence` columns move each shown topic's centred log-proportion: term, topic and effect.
 
         A label's effect is against the average document. A number's is for one unit, and a date's for one year.
         """
-        self._check_fitted()
-        terms, effects = [], [np.empty((0, len(self.mean_)))]
+        view, terms, effects = self.curated(), [], [np.empty((0, len(self.mean_)))]
         for covariate in self._covariates_:
             own = self._effects_[len(terms) : len(terms) + len(covariate.terms)]
             effects.append((own - covariate.centre @ own) / covariate.scale)
             terms += covariate.terms
-        term, topic = np.indices((len(terms), len(self.mean_))).reshape(2, -1)
-        names = pl.Series(terms, dtype=pl.String).gather(term)
-        return pl.DataFrame({"term": names, "topic": topic, "effect": np.vstack(effects).ravel()})
+        pairs = pl.DataFrame({"term": terms}, {"term": pl.String}).join(
+            pl.DataFrame({"topic": view.ids}), how="cross", maintain_order="left_right"
+        )
+        return pairs.with_columns(effect=view.blend(np.vstack(effects).T).T.ravel())
 
     def token_topics(self, document: int | str, metadata: Mapping[str, Any] | None = None) -> pl.DataFrame:
         """As for any model. `metadata` gives a new text's `prevalence` values, such as {"party": "Whig"}."""

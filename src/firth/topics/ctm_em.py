@@ -39,6 +39,9 @@ class Guide(NamedTuple):
 class Correlated:
     """The topics, the prior, and each document's most likely log-proportions.
 
+    The E step is a normal at each document's mode: `_update_documents` finds the modes and `_spread` the covariances.
+    The M step is `_update_topics` and `_update_prior`.
+
     `design` is documents x terms, sparse, and `centre` is what is taken off its columns.
     """
 
@@ -72,6 +75,7 @@ class Correlated:
         return self.covariance + shifts.T @ shifts / len(shifts)
 
     def _update_documents(self, place: slice, rows: Rows) -> None:
+        """Each cell sees topics of its own, so to `find_modes` it is a word of its own."""
         seen = aligned_zeros((len(rows.words), len(self.topics.unit)))
         leave_out.seen_by_cells(rows, self.doc_topic[place], self.topics, seen)
         by_cell = rows._replace(words=np.arange(len(seen), dtype=np.int32))
@@ -98,9 +102,8 @@ class Correlated:
         counts, prior = self.cells.word_table(), self.topics.prior
 
         def recount(place: slice, rows: Rows) -> tuple[float, np.ndarray]:
-            return leave_out.recount(rows, place.start, self.doc_topic, self.topics, counts[place]), column_sums(
-                counts[place]
-            )
+            score = leave_out.recount(rows, place.start, self.doc_topic, self.topics, counts[place])
+            return score, column_sums(counts[place])
 
         score, sizes = map(sum, zip(*self.cells.by_word(recount), strict=True))
         unit = pad_rows(1 / (np.asarray(sizes)[: self.n_topics] + prior * len(counts)))

@@ -5,6 +5,8 @@ import polars as pl
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
 
+from firth.topics.curation_view import CuratedTopics
+
 
 def neighbourhoods(correlation: np.ndarray, penalty: float) -> pl.DataFrame:
     """Regress each topic on the others by the lasso, and join two that pick each other (Meinshausen and Bühlmann 2006).
@@ -17,9 +19,20 @@ def neighbourhoods(correlation: np.ndarray, penalty: float) -> pl.DataFrame:
         weights[topic, others] = _lasso(correlation[np.ix_(others, others)], correlation[others, topic], penalty)
     strengths = np.sqrt(weights * weights.T)
     topic, other = np.nonzero(np.triu(strengths))
-    edges = {"topic": topic, "other": other, "strength": strengths[topic, other]}
-    return pl.DataFrame(edges | {"correlation": correlation[topic, other]}).sort(
-        "strength", descending=True, maintain_order=True
+    edges = pl.DataFrame({"topic": topic, "other": other})
+    edges = edges.with_columns(strength=strengths[topic, other], correlation=correlation[topic, other])
+    return edges.sort("strength", descending=True, maintain_order=True)
+
+
+def as_shown(edges: pl.DataFrame, view: CuratedTopics) -> pl.DataFrame:
+    """The edges between shown topics. Of several that a merge makes one, the first is kept."""
+    shown_as = {member: topic for topic, members in zip(view.ids, view.members, strict=True) for member in members}
+    ends = pl.col("topic", "other")
+    return (
+        edges.with_columns(ends.replace_strict(shown_as, default=None, return_dtype=pl.Int64))
+        .filter(pl.col("topic") != pl.col("other"))
+        .with_columns(topic=pl.min_horizontal(ends), other=pl.max_horizontal(ends))
+        .unique(["topic", "other"], keep="first", maintain_order=True)
     )
 
 

@@ -3,7 +3,6 @@
 import copy
 import warnings
 from dataclasses import asdict
-from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,7 +10,7 @@ import polars as pl
 
 from firth.archive import State
 from firth.engine import Engine
-from firth.errors import FirthWarning, InputError, NotFoundError
+from firth.errors import FirthWarning, InputError
 from firth.estimator import draw_seed, stored_array
 from firth.kernels.mixtures import Rows, log_likelihoods
 from firth.kernels.simd import aligned_zeros, padded
@@ -20,20 +19,24 @@ from firth.text import Corpus
 from firth.topics import columns, dtm_tables
 from firth.topics.dtm_em import Drifting, by_period, flat, mixtures
 from firth.topics.dtm_periods import MAX_PERIODS, MONTHS_IN, Periods, training_times
+from firth.topics.dtm_tables import Period, TopicsOverTime
 from firth.topics.lda_start import short_lda
-from firth.topics.probabilistic import ProbabilisticTopicModel, require_whole_counts
+from firth.topics.probabilistic import ProbabilisticTopicModel, derived_table, require_whole_counts
 
 # Periods x words x padded topics. A fit holds five such tables of float32.
 MAX_WEIGHTS = 200_000_000
 
 
-class DTM(ProbabilisticTopicModel):
+class DTM(TopicsOverTime):
     """The dynamic topic model (Blei and Lafferty 2006), by EM with a Kalman smoother.
 
     Each topic has a log-weight for each word, which takes a step from Normal(0, drift) between one period and the next.
     The topic in a period is the softmax of those weights. Each document has a mixture of topics, drawn from a
     Dirichlet. Each of its tokens draws a topic from that mixture, and then a word from that topic as it is in the
     document's period.
+
+    The Dirichlet is the same in every period, where the paper lets the mixtures' prior drift too. The chains are the
+    mode of their posterior.
 
     Parameters
     ----------
@@ -82,8 +85,6 @@ class DTM(ProbabilisticTopicModel):
         "tol": number(0) | NONE,
         "n_shards": whole(1, 256) | NONE,
     }
-    # The slot of documents that come with no time column, in a view of one period.
-    _slot: int | None = None
 
     def __init__(
         self,
@@ -112,41 +113,7 @@ class DTM(ProbabilisticTopicModel):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    @property
-    def periods_(self) -> list[int] | list[str]:
-        self._check_fitted()
-        return self._periods_.labels
-
-    def shares_over_time(self) -> pl.DataFrame:
-        """A row for each period: period, n_documents, and each topic's share of its tokens (null if it has none)."""
-        self._check_fitted()
-        return self._shares_.clone()
-
-    def top_words(self, n: int = 10, relevance: float = 1.0, *, period: int | str | None = None) -> list[list[str]]:
-        """Each topic's best `n` words over all time, or in one of `periods_`."""
-        return ProbabilisticTopicModel.top_words(self._view(self._find(period)), n, relevance)
-
-    def word_path(self, topic: int | str, word: str) -> pl.DataFrame:
-        """A word's probability within a topic, in each period: period and probability."""
-        topic = self._topic_id(topic)
-        if not isinstance(word, str) or (column := self.corpus_.lexicon.lookup(word)) is None:
-            raise NotFoundError(f"The word {word!r} is not in the model's vocabulary.")
-        return pl.DataFrame({"period": self.periods_, "probability": self.components_over_time_[:, topic, column]})
-
-    def word_changes(
-        self, topic: int | str, n: int = 10, *, start: int | str | None = None, end: int | str | None = None
-    ) -> pl.DataFrame:
-        """The `n` words that rose most in a topic and the `n` that fell most: word, direction, before, after, change.
-
-        The change is in probability, from the period `start` to the period `end`: by default the first and the last.
-        """
-        topic = self._topic_id(topic)
-        whole(0).check("n", n)
-        ends = [0 if start is None else self._find(start), -1 if end is None else self._find(end)]
-        before, after = self.components_over_time_[ends, topic]
-        return dtm_tables.changes(self.vocabulary_, before, after, n)
-
-    def token_topics(self, document: int | str, period: int | str | None = None) -> pl.DataFrame:
+    def token_topics(self, document: int | str, period: Period | None = None) -> pl.DataFrame:
         """As for any model, with the topics of a period: by default a training row's own, and for a text all time."""
         slot = self._find(period)
         if period is None and not isinstance(document, str):
@@ -155,7 +122,7 @@ class DTM(ProbabilisticTopicModel):
         return ProbabilisticTopicModel.token_topics(self._view(slot), document)
 
     def sample(
-        self, n_documents: int = 1, length: int = 100, *, period: int | str | None = None, random_state: Any = 0
+        self, n_documents: int = 1, length: int = 100, *, period: Period | None = None, random_state: Any = 0
     ) -> list[list[str]]:
         """Draw documents of one period. By default each draws its own, in proportion to the training documents."""
         slot, rng = self._find(period), np.random.default_rng(draw_seed(random_state))
@@ -182,7 +149,7 @@ class DTM(ProbabilisticTopicModel):
 
         self.components_, self.components_over_time_ = chains.topics()
         self.doc_topic_, self.doc_topic_prior_ = fit.cells.mixtures(fit.doc_topic), start.doc_topic_prior_
-        self._shares_ = dtm_tables.shares(periods.labels, slots, corpus.n_tokens, self.doc_topic_)
+        self._shares_ = dtm_tables.shares(periods, slots, corpus.n_tokens, self.doc_topic_)
         self.trace_, self.n_iter_, self.n_undated_ = trace.to_frame(), trace.passes[-1], times.null_count()
 
     def _check_periods(self, corpus: Corpus) -> None:
@@ -206,20 +173,19 @@ class DTM(ProbabilisticTopicModel):
         return np.concatenate(self._map_rows(corpus, engine, infer_rows))
 
     def _predict_hidden(self, shown: Corpus, hidden: Corpus) -> np.ndarray:
-        slots, word_topic = self._slots(shown.metadata), self._period_word_topic_
+        slots, word_topic, counts = self._slots(shown.metadata), self._period_word_topic_, shown.counts
 
         def predict(place: slice, rows: Rows) -> np.ndarray:
             seen, unseen = (by_period(part, slots[place], shown.shape[1]) for part in (Rows.of(counts, place), rows))
             return log_likelihoods(unseen, mixtures(seen, word_topic, self.doc_topic_prior_), word_topic)
 
-        counts = shown.counts
         with self._engine() as engine:
             return np.concatenate(self._map_rows(hidden, engine, predict))
 
     def _draw_mixtures(self, n_documents: int, rng: np.random.Generator) -> np.ndarray:
         return rng.dirichlet(self.doc_topic_prior_, n_documents)
 
-    @cached_property
+    @derived_table
     def _period_word_topic_(self) -> np.ndarray:
         """The topics as kernels read them, period by period, and then the average for documents with no date."""
         n_periods, n_topics, n_words = self.components_over_time_.shape
@@ -229,25 +195,20 @@ class DTM(ProbabilisticTopicModel):
         return flat(table)
 
     def _slots(self, metadata: pl.DataFrame, *, warn: bool = True) -> np.ndarray:
-        if self._slot is not None or self.time_ is None:
-            return np.full(len(metadata), len(self._periods_) if self._slot is None else self._slot)
+        """Each document's row of `_period_word_topic_`."""
+        if self.time_ is None:
+            return np.full(len(metadata), len(self.components_over_time_))
         column = columns.optional(metadata, self.time_, "time")
         column = pl.Series(self.time_, [None] * len(metadata), pl.Float64) if column is None else column
         return self._periods_.place(columns.as_times(column, "time"), warn=warn)
 
-    def _find(self, period: int | str | None) -> int:
-        self._check_fitted()
-        return len(self._periods_) if period is None else self._periods_.find(period)
-
     def _view(self, slot: int) -> Self:
-        """This model with the topics of one slot, which all new documents are then in."""
+        """A model with no periods, whose only topics are those of one slot."""
         view = copy.copy(self)
-        view._slot = 0
         if slot < len(self._periods_):
             topics = self.components_over_time_[slot].astype(np.float64)
             view.components_ = topics / topics.sum(axis=1, keepdims=True)
-        view.components_over_time_ = self.components_over_time_[:0]
-        vars(view).pop("_period_word_topic_", None)
+        view.time_, view.components_over_time_ = None, self.components_over_time_[:0]
         return view
 
     def __sklearn_tags__(self) -> Any:

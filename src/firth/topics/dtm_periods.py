@@ -95,7 +95,7 @@ class Periods:
         """The place of a period, given by its label."""
         labels = list(map(str, self.labels))
         if str(period) not in labels:
-            raise NotFoundError(f"There is no period {period!r}. They run from {labels[0]!r} to {labels[-1]!r}.")
+            raise NotFoundError(f"There is no period {period!r}. They run from {labels[0]} to {labels[-1]}.")
         return labels.index(str(period))
 
     def _alike(self, times: pl.Series) -> pl.Series:
@@ -113,7 +113,7 @@ class Periods:
 def training_times(
     corpus: Corpus, name: str | None, bins: str | int | None
 ) -> tuple[str | None, pl.Series, str | int | None]:
-    """The column's name, its times and the bins. A bare matrix, as a Pipeline passes, has only the order of its rows."""
+    """The column's name, its times and the bins. A bare matrix, as from a Pipeline, has only the order of its rows."""
     if name is None and corpus.tokens is None and not corpus.metadata.width and not isinstance(bins, str):
         message = f"The matrix comes with no column for `{OPTION}=`, so its rows are taken to be in order of time."
         warnings.warn(message, FirthWarning, stacklevel=4)
