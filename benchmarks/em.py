@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 from sklearn.decomposition import NMF, LatentDirichletAllocation
 from sklearn.metrics import normalized_mutual_info_score
+from threadpoolctl import threadpool_limits
 
 import firth
 from benchmarks.harness import THREADS, main, records, split, table, timed
@@ -27,11 +28,12 @@ def fit_scikit_learn(data):
 
 def fit_gensim(data):
     from gensim.matutils import Sparse2Corpus
-    from gensim.models import LdaModel
+    from gensim.models import LdaMulticore
 
     documents, words = list(Sparse2Corpus(data.train, documents_columns=False)), dict(enumerate(data.vocabulary))
     settings = {"passes": PASSES, "alpha": ALPHA, "eta": ETA, "eval_every": None, "random_state": 0}
-    return timed(lambda: LdaModel(documents, N_TOPICS, words, **settings).get_topics())
+    with threadpool_limits(1):
+        return timed(lambda: LdaMulticore(documents, N_TOPICS, words, workers=THREADS, **settings).get_topics())
 
 
 def fit_topica(data):
@@ -43,23 +45,18 @@ def fit_topica(data):
     return seconds, np.asarray(model.topic_word)[:, data.columns(model.vocabulary)]
 
 
-def variational(name, fit):
-    """The row that times one tool's variational LDA."""
+def variational(name, fit_peer):
+    """The row that times firth's variational LDA, batch and online, and then one peer's."""
 
     def run(folder):
         data = split(folder, "20newsgroups")
-        seconds, topics = fit(data)
-        table("Variational LDA", "Time", "Perplexity")(name, f"{seconds:.1f} s", f"{data.perplexity(topics):.0f}")
+        fit_firth(data._replace(train=data.train[:200]), 1)
+        fits = {"firth": fit_firth(data), "firth, online": fit_firth(data, batch_size=2000), name: fit_peer(data)}
+        row = table("Variational LDA", "Time", "Over firth's", "Perplexity")
+        for tool, (seconds, topics) in fits.items():
+            row(tool, f"{seconds:.1f} s", f"{seconds / fits['firth'][0]:.1f}x", f"{data.perplexity(topics):.0f}")
 
     return run
-
-
-def compiled_first(**settings):
-    def fit(data):
-        fit_firth(data._replace(train=data.train[:200]), 1, **settings)
-        return fit_firth(data, **settings)
-
-    return fit
 
 
 def plsa(folder):
@@ -73,13 +70,18 @@ def plsa(folder):
 
     def fit_nmf(steps):
         model = NMF(N_TOPICS, init="random", solver="mu", beta_loss=1, max_iter=steps, tol=0, random_state=0)
-        return model.fit_transform(counts), model.components_
+        with threadpool_limits(THREADS):
+            return model.fit_transform(counts), model.components_
 
-    row = table("Tool", "Time for a step", "Steps", "Log-likelihood for each token")
+    def measure(fit):
+        (first, _), (seconds, factors) = timed(lambda: fit(1)), timed(lambda: fit(PASSES))
+        return (seconds - first) / (PASSES - 1), log_likelihood(counts, *factors)
+
     fit_plsa(1)
-    for name, fit, steps in [("scikit-learn's KL-NMF", fit_nmf, 4), ("firth", fit_plsa, 4), ("firth", fit_plsa, 41)]:
-        (first, _), (seconds, factors) = timed(lambda fit=fit: fit(1)), timed(lambda fit=fit, steps=steps: fit(steps))
-        row(name, f"{1000 * (seconds - first) / (steps - 1):.0f} ms", steps, f"{log_likelihood(counts, *factors):.3f}")
+    fits = {"firth": measure(fit_plsa), "scikit-learn's KL-NMF": measure(fit_nmf)}
+    row = table("pLSA", "Time for a step", "Over firth's", f"Log-likelihood for each token after {PASSES} steps")
+    for tool, (seconds, score) in fits.items():
+        row(tool, f"{1000 * seconds:.0f} ms", f"{seconds / fits['firth'][0]:.1f}x", f"{score:.3f}")
 
 
 def log_likelihood(counts, weights, topics):
@@ -91,19 +93,15 @@ def log_likelihood(counts, weights, topics):
 
 def short_texts(folder):
     titles = records(folder, "stackoverflow")
-    corpus, row = firth.Corpus.from_texts(titles["text"]), table("Seed", "Time", "NMI with the tags")
-    firth.UnigramMixture(20, max_iter=1).fit(corpus)
-    for seed in range(3):
-        seconds, model = timed(
-            lambda seed=seed: firth.UnigramMixture(20, random_state=seed, n_jobs=THREADS).fit(corpus)
-        )
-        nmi = normalized_mutual_info_score(titles["label"], model.doc_topic_.argmax(axis=1))
-        row(seed, f"{seconds:.1f} s", f"{nmi:.3f}")
+    corpus, row = firth.Corpus.from_texts(titles["text"]), table("Seed", "NMI with the tags")
+    for seed in range(5):
+        model = firth.UnigramMixture(20, random_state=seed).fit(corpus)
+        row(seed, f"{normalized_mutual_info_score(titles['label'], model.doc_topic_.argmax(axis=1)):.3f}")
 
 
 def perplexities(folder):
     """Every model with its defaults, scored by firth.evaluate.perplexity on the same hidden tokens."""
-    data, sizes = split(folder, "ap"), (5, 20, 50)
+    data, sizes = split(folder, "ap"), (5, 20, 50, 100)
     models = {
         "Unigram": lambda _: firth.UnigramMixture(1),
         "Mixture": firth.UnigramMixture,
@@ -120,12 +118,6 @@ def perplexities(folder):
 
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", "Maximum number of iterations")
-    fits = {
-        "batch": compiled_first(),
-        "online": compiled_first(batch_size=2000),
-        "scikit-learn": fit_scikit_learn,
-        "gensim": fit_gensim,
-        "topica": fit_topica,
-    }
-    rows = {name: variational(name, fit) for name, fit in fits.items()}
+    peers = {"scikit-learn": fit_scikit_learn, "gensim": fit_gensim, "topica": fit_topica}
+    rows = {name: variational(name, fit) for name, fit in peers.items()}
     main(__doc__, rows | {row.__name__: row for row in (plsa, short_texts, perplexities)})

@@ -69,11 +69,8 @@ def test_one_token_is_exact():
 
 
 def test_the_fixed_point_is_the_papers():
-    topics, alpha, document = (
-        np.random.default_rng(0).dirichlet(np.ones(6), 4),
-        np.ones(4),
-        np.array([3, 0, 1, 2, 1, 5]),
-    )
+    topics = np.random.default_rng(0).dirichlet(np.ones(6), 4)
+    alpha, document = np.ones(4), np.array([3, 0, 1, 2, 1, 5])
     found = approximate(document, topics, alpha)[1]
     np.testing.assert_allclose(found, papers_posterior(document, topics, alpha), rtol=1e-3)
 

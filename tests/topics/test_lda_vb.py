@@ -80,6 +80,13 @@ def test_the_bars_and_their_prior_are_found(name):
     np.testing.assert_allclose(model.doc_topic_prior_[places], alpha, rtol=0.4)
 
 
+def test_the_start_seldom_ends_in_a_poor_optimum():
+    """Rare bars tempt EM to spend a topic on one pixel. With no spare topics, most seeds do."""
+    counts = bar_counts(1000, np.linspace(0.1, 0.5, 10))
+    models = [firth.LDA(10, inference="vb", random_state=seed, n_jobs=1).fit(counts) for seed in range(1, 13)]
+    assert sum(match(bars(), model.components_)[1].max() < 0.15 for model in models) >= 9
+
+
 def test_the_priors_steps_rest_at_the_truth():
     prior, seeds = np.array([0.2, 0.2, 1.5]), np.array([[4.0, 0, 0]])
     np.testing.assert_allclose(dirichlet.fit_each(prior, expected_logs(prior[None])[0]), prior, rtol=1e-8)
@@ -115,6 +122,13 @@ def test_one_more_document_or_none_does_not_undo_a_fit():
     assert 0 < np.abs(model.partial_fit(["river boat coin", ""]).components_ - before).max() < 0.02
     assert model.document_table()["n_tokens"].to_list() == [3, 0]
     np.testing.assert_allclose(model.topic_shares_, 1 / 3, atol=0.03)
+
+
+def test_partial_fit_keeps_the_curation():
+    texts = themed_texts()[0]
+    model = firth.LDA(3, inference="vb").fit(texts).name_topic(0, "First").hide_topic(2)
+    assert model.partial_fit(texts[:9]).topic_table()["name"].to_list() == ["First", None]
+    assert model.undo(2).topic_names_ == [None] * 3
 
 
 def test_online_learning_exists_only_where_it_works():

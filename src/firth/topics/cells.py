@@ -1,8 +1,9 @@
 """A count matrix cut up twice, by document and by word, for the two rounds of a pass of EM."""
 
+import copy
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -34,6 +35,12 @@ class Cells:
         check_scale(self.lengths)
         work = (counts.nnz + _ROW_COST * sum(counts.shape)) * padded(n_topics)
         self.n_shards = int(n_shards or min(1 + work // _WORK_PER_TASK, _MOST_SHARDS))
+
+    def with_topics(self, n_topics: int) -> Self:
+        """The same runs of cells, for tables of another width."""
+        other = copy.copy(self)
+        other.n_topics, other._documents, other._words = n_topics, self._documents, self._words
+        return other
 
     def by_document(self, task: Task) -> list[Any]:
         """Run `task(place, rows)` on each run of documents."""

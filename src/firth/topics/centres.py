@@ -45,9 +45,8 @@ class Centres:
         distances = np.full(self.points.shape[0], 2.0)
         while len(rows) < n_clusters and distances.any():
             drawn = rng.choice(len(distances), LANES, p=distances / distances.sum())
-            after = np.minimum(
-                distances[:, None], 1 - product(self.points, self.points[drawn].T.toarray(), self.engine)
-            )
+            cosines = product(self.points, self.points[drawn].T.toarray(), self.engine)
+            after = np.minimum(distances[:, None], 1 - cosines)
             best = after.sum(axis=0).argmin()
             rows.append(drawn[best])
             distances = np.where(after[:, best] > _SAME, after[:, best], 0)

@@ -30,6 +30,8 @@ _PRIOR = _PRIOR_VALUE | list_of(_PRIOR_VALUE) | NONE
 _FOLD_IN_STEPS, _FOLD_IN_TOL = 100, 1e-3
 # What "auto" means for max_iter and tol.
 _STOPPING = {"gibbs": (1500, 1e-5), "vb": (100, 1e-4), "ep": (100, 1e-4)}
+# Online steps shrink, so the trace slows down while there is still some way to go.
+_ONLINE_TOL = 1e-5
 
 
 class LDA(ProbabilisticTopicModel):
@@ -59,7 +61,7 @@ class LDA(ProbabilisticTopicModel):
         run, and 100 for the others.
     tol
         The fit stops, or Gibbs sampling starts to average, once the trace moves by less than this share in a pass.
-        "auto" is 1e-5 for Gibbs sampling and 1e-4 for the others. With None, exactly max_iter passes are run.
+        "auto" is 1e-5 for Gibbs sampling and online learning, else 1e-4. With None, exactly max_iter passes are run.
     batch_size
         With `inference="vb"`, learn online: update the topics after every so many documents, not once a pass.
     n_shards
@@ -160,11 +162,8 @@ class LDA(ProbabilisticTopicModel):
             trace = posterior.run_online(1, None, self.optimize_priors, self.batch_size or len(corpus), self.seed_)
             model._take(posterior, trace)
         model.corpus_, model.doc_topic_, model.seed_ = corpus, model.doc_topic_[copies], self.seed_
-        model.topic_names_, model.topic_shares_, model._stream_ = (
-            self.topic_names_,
-            posterior.shares(),
-            posterior.stream,
-        )
+        model.topic_names_, model.topic_shares_ = self.topic_names_, posterior.shares()
+        model._stream_, model._choices_ = posterior.stream, self._choices_
         return self._adopt(model)
 
     def _fit(self, corpus: Corpus, engine: Engine) -> None:
@@ -202,9 +201,11 @@ class LDA(ProbabilisticTopicModel):
 
     def _stopping(self) -> tuple[int, float | None]:
         max_iter, tol = _STOPPING[self.inference]
-        return max_iter if self.max_iter == "auto" else int(self.max_iter), tol if isinstance(
-            self.tol, str
-        ) else self.tol
+        if self.batch_size is not None:
+            tol = _ONLINE_TOL
+        if self.max_iter != "auto":
+            max_iter = int(self.max_iter)
+        return max_iter, tol if isinstance(self.tol, str) else self.tol
 
     def _take(self, posterior: Posterior, trace: Trace) -> None:
         cells = posterior.cells
@@ -248,11 +249,8 @@ class LDA(ProbabilisticTopicModel):
         n_topics, n_words = self.components_.shape
         self.doc_topic_prior_ = stored_array(state, "doc_topic_prior", (n_topics,), np.float64, low=1e-30)
         self.topic_word_prior_ = stored_array(state, "topic_word_prior", (n_words,), np.float64, low=1e-30)
-        self.trace_, self.n_iter_, self.n_shards_ = (
-            pl.DataFrame(state["trace"]),
-            int(state["n_iter"]),
-            int(state["n_shards"]),
-        )
+        self.trace_ = pl.DataFrame(state["trace"])
+        self.n_iter_, self.n_shards_ = int(state["n_iter"]), int(state["n_shards"])
         if stream := state.get("stream"):
             sizes = stored_array(stream, "sizes", (n_topics,), np.float64, low=1e-30)
             self._stream_ = lda_vb.Stream(sizes, max(1, int(stream["n_documents"])), max(1, int(stream["n_visits"])))

@@ -3,13 +3,17 @@
 import numpy as np
 
 from firth.engine import Trace, row_shards
+from firth.kernels.mean_field import mean_field
 from firth.kernels.mixtures import Rows, fold_in
 from firth.kernels.propagation import add_cells, propagate
 from firth.kernels.simd import aligned_zeros, pad_rows
 from firth.topics.lda_posterior import Posterior
+from firth.topics.lda_vb import CLOSELY
 
 _SWEEPS, _TOL = 10, 3e-3
 _FINAL_SWEEPS, _FINAL_TOL = 100, 1e-4
+# The trace may turn, and a single pass at the turn would look settled.
+_WINDOW = 5
 # Cells x topics that are held at once, and the tasks that share them.
 _WAVE, _TASKS_PER_WAVE = 4_000_000, 16
 
@@ -30,11 +34,25 @@ class Propagation(Posterior):
             trace.record(number, sum(self._add_wave(wave, topics) for wave in waves) / cells.lengths.sum())
             self.sizes = sum(cells.by_word(lambda place, _: self._add_prior(place)))
             if optimize_priors:
-                self.learn_doc_topic_prior(cells, self.doc_topic)
+                self.learn_doc_topic_prior(cells, self._mean_field(topics))
                 self.learn_topic_word_prior()
-            if trace.has_settled(tol):
+            if trace.has_settled(tol, _WINDOW):
                 break
         return trace
+
+    def _mean_field(self, topics: np.ndarray) -> np.ndarray:
+        """Mean-field's Dirichlets for the documents, starting from EP's, for alpha to be learnt from.
+
+        Alpha depends on E log(mixture), which EP does not match. Learnt from EP's own, it runs to zero on real text.
+        """
+        alpha, doc_topic = pad_rows(self.doc_topic_prior), self.cells.document_table()
+
+        def improve(place: slice, rows: Rows) -> None:
+            doc_topic[place] = self.doc_topic[place]
+            mean_field(rows, topics, alpha, *CLOSELY, doc_topic[place], np.empty_like(doc_topic[place]))
+
+        self.cells.by_document(improve)
+        return doc_topic
 
     def _add_wave(self, wave: slice, topics: np.ndarray) -> float:
         """Add some documents' expected counts to `word_topic`, and return their log evidence."""

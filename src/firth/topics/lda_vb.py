@@ -14,7 +14,9 @@ from firth.topics.cells import Cells, column_sums
 from firth.topics.lda_posterior import Posterior
 
 # While the topics still move, closer fits of the documents gave no better topics.
-_STEPS, _TOL = 12, 1e-2
+_ROUGHLY = 12, 1e-2
+# But a rough fit is too even, and an alpha learnt from it comes out up to three times too large.
+CLOSELY = 100, 1e-3
 _FINAL_STEPS, _FINAL_TOL = 200, 1e-4
 _DECAY = 0.7
 
@@ -32,6 +34,7 @@ class MeanField(Posterior):
 
     n_documents: int
     n_visits: int
+    effort: tuple[int, float]  # the most steps for a document, and the change at which it stops
 
     def start(self, seed: int) -> None:
         super().start(seed)
@@ -64,6 +67,7 @@ class MeanField(Posterior):
         the bound they go on from where they were, which cannot.
         """
         cells, trace, afresh = self.cells, Trace("bound"), True
+        self.effort = CLOSELY if optimize_priors else _ROUGHLY
         doc_weights, n_tokens = cells.document_table(), cells.lengths.sum()
         for number in cells.engine.passes(max_iter, "Fitting"):
             of_topics = self._weigh_words(cells) + self._topics_bound()
@@ -86,6 +90,7 @@ class MeanField(Posterior):
     def run_online(self, max_iter: int, tol: float | None, optimize_priors: bool, batch_size: int, seed: int) -> Trace:
         """Passes in shuffled batches. The trace adds up each batch's bound as it was met, and so may fall."""
         trace, rows = Trace("bound"), np.flatnonzero(self.cells.lengths)
+        self.effort = CLOSELY if optimize_priors else _ROUGHLY
         for number in self.cells.engine.passes(max_iter, "Fitting"):
             order = np.random.default_rng(random_key(seed, "order", self.n_visits)).permutation(rows)
             batches = np.array_split(order, -(-len(order) // batch_size))
@@ -129,7 +134,7 @@ class MeanField(Posterior):
 
         def update(place: slice, rows: Rows) -> float:
             tables = doc_topic[place], doc_weights[place]
-            return improve_documents(rows, self.word_weights, self.doc_topic_prior, _STEPS, _TOL, *tables)
+            return improve_documents(rows, self.word_weights, self.doc_topic_prior, *self.effort, *tables)
 
         return sum(cells.by_document(update))
 

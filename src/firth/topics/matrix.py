@@ -8,10 +8,10 @@ from typing import ClassVar
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_matrix
-from threadpoolctl import threadpool_limits
 
 from firth.archive import State
 from firth.engine import Engine, Trace
+from firth.engine.pinning import one_blas_thread
 from firth.errors import InputError
 from firth.estimator import stored_array
 from firth.kernels.simd import pad_rows
@@ -47,7 +47,7 @@ class MatrixModel(TopicModel):
     def _fit(self, corpus: Corpus, engine: Engine) -> None:
         self.word_weights_ = word_weights(corpus.counts, self.weighting)
         matrix = self._weighted(corpus)
-        with threadpool_limits(1):
+        with one_blas_thread():
             self._learn(matrix[corpus.n_tokens > 0], corpus, engine)
         self.doc_topic_ = self._trimmed(self._project(matrix, engine))
 

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.linalg
 import scipy.sparse
-from threadpoolctl import threadpool_limits
 
 from firth.engine import Engine, random_key, row_shards
+from firth.engine.pinning import one_blas_thread
 from firth.kernels.products import sparse_times_dense
 from firth.kernels.simd import LANES, aligned_zeros, pad_rows, padded
 
@@ -82,7 +82,7 @@ def truncated_svd(matrix: Any, rank: int, seed: int, engine: Engine, *, centred:
     tall = wide.transposed()
     if is_tall := cells.shape[0] > cells.shape[1]:
         wide, tall = tall, wide
-    with threadpool_limits(1):
+    with one_blas_thread():
         if is_small := min(cells.shape) <= _most_vectors(rank) + LANES:
             squares, short = _largest_eigenpairs(wide.gram(), rank)
         else:
@@ -136,9 +136,8 @@ class _Lanczos:
                     break
                 next_check = min(most, size + size // 6)
         mixes = mixes.astype(np.float32)
-        return squares, np.concatenate(
-            self.engine.map(lambda slab: self.basis[: len(mixes), slab].T @ mixes, self.slabs)
-        )
+        parts = self.engine.map(lambda slab: self.basis[: len(mixes), slab].T @ mixes, self.slabs)
+        return squares, np.concatenate(parts)
 
     def _extend(self, size: int) -> np.ndarray:
         """Add a block after the first `size` vectors, and return its entries in `projected`."""
