@@ -1,7 +1,6 @@
 """Topics and syntax in one model."""
 
 import warnings
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -9,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from firth.archive import State
-from firth.engine import Engine, row_shards
+from firth.engine import Engine
 from firth.errors import FirthWarning, InputError
 from firth.estimator import draw_seed, stored_array
 from firth.kernels.class_gibbs import TOPIC_CLASS
@@ -30,7 +29,6 @@ _PRIORS = ("doc_topic_prior", "topic_word_prior", "class_word_prior", "transitio
 # With a boundary after every token, the counts still fit 32 bits.
 _MAX_TOKENS = 1_000_000_000
 _FOLD_IN_STEPS, _FOLD_IN_TOL = 100, 1e-3
-_TOKENS_PER_TASK = 10_000
 
 
 class HMMLDA(ProbabilisticTopicModel):
@@ -72,7 +70,7 @@ class HMMLDA(ProbabilisticTopicModel):
     """
 
     kind = "hmm-lda"
-    _preparation: ClassVar[dict] = {"stop_words": None}
+    _preparation: ClassVar[dict[str, Any]] = {"stop_words": None}
     _share_of = "the tokens in topics"
     _rules: ClassVar[dict[str, Rule]] = {
         **ProbabilisticTopicModel._rules,
@@ -210,7 +208,7 @@ class HMMLDA(ProbabilisticTopicModel):
             def score(rows: slice, starts: np.ndarray) -> np.ndarray:
                 return score_blanks(shown.sequence, text.sequence, starts, parameters, mixtures[rows])
 
-            return np.concatenate(_map_documents(text, engine, score))
+            return np.concatenate(text.map_documents(engine, score))
 
     def _mixtures(self, text: Text, engine: Engine) -> np.ndarray:
         """Documents x padded topics."""
@@ -220,7 +218,7 @@ class HMMLDA(ProbabilisticTopicModel):
         def fit(rows: slice, starts: np.ndarray) -> None:
             fit_mixtures(text.sequence, starts, parameters, _FOLD_IN_STEPS, _FOLD_IN_TOL, mixtures[rows])
 
-        _map_documents(text, engine, fit)
+        text.map_documents(engine, fit)
         return mixtures
 
     def _topic_scores(self, query: Any, row: int | None) -> np.ndarray:
@@ -276,12 +274,6 @@ class HMMLDA(ProbabilisticTopicModel):
         self._set_priors(stored_array(state, "priors", (len(_PRIORS),), np.float64, low=1e-30))
         self.trace_ = pl.DataFrame(state["trace"])
         self.n_iter_, self.n_shards_ = int(state["n_iter"]), int(state["n_shards"])
-
-
-def _map_documents(text: Text, engine: Engine, task: Callable[[slice, np.ndarray], Any]) -> list[Any]:
-    """Run `task(rows, starts)` on runs of documents, where `starts` ends with the last one's end."""
-    shards = row_shards(text.starts, 1 + len(text.sequence) // _TOKENS_PER_TASK)
-    return engine.map(lambda rows: task(rows, text.starts[rows.start : rows.stop + 1]), shards)
 
 
 def _walk(transitions: np.ndarray, shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:

@@ -11,10 +11,10 @@ from firth.kernels.class_gibbs import TOPIC_CLASS
 
 # The commonest words, up to this share of the tokens and this number, are clustered. The rest start in the topics.
 _COMMON_SHARE, _MOST_COMMON = 0.75, 1000
-_MOST_PASSES = 10
+_MOST_PASSES, _SPARE_CLASSES = 5, 15
 
 
-def first_classes(sequence: np.ndarray, n_words: int, n_classes: int, rng: np.random.Generator) -> np.ndarray:
+def first_classes(sequence: np.ndarray, n_words: int, n_classes: int) -> np.ndarray:
     """The class of each word, and then `n_classes` for the number `n_words`, which in `sequence` parts sentences."""
     common = _common_words(np.bincount(sequence)[:n_words])
     # The rare words are one item, and the boundary another.
@@ -22,8 +22,16 @@ def first_classes(sequence: np.ndarray, n_words: int, n_classes: int, rng: np.ra
     items[common], items[n_words] = np.arange(len(common)), len(common) + 1
     size, chain = len(common) + 2, items[sequence]
     pairs = np.bincount(chain[:-1] * size + chain[1:], minlength=size**2).reshape(size, size).astype(np.float64)
-    classes = np.concatenate([rng.integers(n_classes, size=len(common)), [TOPIC_CLASS, n_classes]])
-    _exchange(pairs, classes, n_classes)
+    # Single moves cannot part two kinds of word that share a class. So the commonest words each found a class, there
+    # are too many classes at first, and the likest then merge.
+    n_first = n_classes + _SPARE_CLASSES
+    classes = np.append(np.full(len(common) + 1, TOPIC_CLASS), n_first)
+    founders = np.arange(min(len(common), n_first - 1))
+    classes[founders] = founders + 1
+    _exchange(pairs, classes)
+    for _ in range(_SPARE_CLASSES):
+        _merge_likest(pairs, classes)
+    _exchange(pairs, classes)
     return classes[items].astype(np.uint8)
 
 
@@ -32,21 +40,41 @@ def _common_words(frequencies: np.ndarray) -> np.ndarray:
     return ranked[np.cumsum(frequencies[ranked]) <= _COMMON_SHARE * frequencies.sum()]
 
 
-def _exchange(pairs: np.ndarray, classes: np.ndarray, n_classes: int) -> None:
+def _transitions(pairs: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """How often one class follows another. The last item is the boundary, and has the last class to itself."""
+    size = classes[-1] + 1
+    return np.bincount((classes[:, None] * size + classes).ravel(), pairs.ravel(), size**2).reshape(size, size)
+
+
+def _exchange(pairs: np.ndarray, classes: np.ndarray) -> None:
     """Move each item but the last two to its best class, until none moves. `pairs` counts one item after another."""
-    transitions = np.zeros((n_classes + 1, n_classes + 1))
-    np.add.at(transitions, (classes[:, None], classes), pairs)
-    repeats = pairs.diagonal().copy()
-    np.fill_diagonal(pairs, 0)
+    transitions, repeats = _transitions(pairs, classes), pairs.diagonal()
+    pairs = pairs - np.diag(repeats)
     for _ in range(_MOST_PASSES):
         earlier = classes.copy()
         for item in range(len(classes) - 2):
             before, after = np.bincount(classes, pairs[:, item]), np.bincount(classes, pairs[item])
             _add(transitions, classes[item], -before, -after, -repeats[item])
-            classes[item] = _gains(transitions, before, after, repeats[item])[:n_classes].argmax()
+            classes[item] = _gains(transitions, before, after, repeats[item])[:-1].argmax()
             _add(transitions, classes[item], before, after, repeats[item])
         if np.array_equal(classes, earlier):
             return
+
+
+def _merge_likest(pairs: np.ndarray, classes: np.ndarray) -> None:
+    """Join the two classes whose difference is worth least, and close the gap in the numbers."""
+    transitions = _transitions(pairs, classes)
+    changes = np.full((classes[-1], classes[-1]), -np.inf)
+    for leaver in range(1, classes[-1]):
+        rest, repeats = transitions.copy(), transitions[leaver, leaver]
+        rest[leaver, leaver] = 0
+        before, after = rest[:, leaver].copy(), rest[leaver].copy()
+        rest[leaver] = rest[:, leaver] = 0
+        gains = _gains(rest, before, after, repeats)
+        changes[leaver, :leaver] = gains[:leaver] - gains[leaver]
+    gone, kept = np.unravel_index(changes.argmax(), changes.shape)
+    classes[classes == gone] = kept
+    classes[classes > gone] -= 1
 
 
 def _add(transitions: np.ndarray, word_class: int, before: np.ndarray, after: np.ndarray, repeats: float) -> None:

@@ -1,11 +1,15 @@
 """A corpus as HMM-LDA reads it: one run of words, with a boundary around each sentence."""
 
-from typing import NamedTuple, Self
+from collections.abc import Callable
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from firth.engine import Engine, row_shards
 from firth.errors import InputError
 from firth.text import Corpus
+
+_TOKENS_PER_TASK = 10_000
 
 
 class Text(NamedTuple):
@@ -31,6 +35,11 @@ class Text(NamedTuple):
         sequence = self.sequence.copy()
         sequence[self.places[hidden]] = self.boundary + 1
         return self._replace(sequence=sequence)
+
+    def map_documents(self, engine: Engine, task: Callable[[slice, np.ndarray], Any]) -> list[Any]:
+        """Run `task(rows, starts)` on runs of documents, where `starts` ends with the last one's end."""
+        shards = row_shards(self.starts, 1 + len(self.sequence) // _TOKENS_PER_TASK)
+        return engine.map(lambda rows: task(rows, self.starts[rows.start : rows.stop + 1]), shards)
 
 
 def require_word_order(corpus: Corpus) -> None:
