@@ -11,7 +11,9 @@ from firth.text import Corpus
 from firth.topics.lda_gibbs import Chain
 from firth.topics.slda_regression import Regression
 
-_SWEEPS_PER_REGRESSION, _STEPS_PER_REGRESSION = 10, 15
+# Topics and weights hold each other in place, so EM moves only as often as the weights are fitted. For a number that
+# has a closed form, and is done in every sweep. A softmax costs several sweeps.
+_SWEEPS_PER_SOFTMAX, _STEPS_PER_REGRESSION = 10, 15
 
 
 class SupervisedChain(Chain):
@@ -40,7 +42,7 @@ class SupervisedChain(Chain):
 
     def sweep(self, number: int, heat: float = 0) -> None:
         """The regression is held at its start while the chain is hot."""
-        if not heat and number % _SWEEPS_PER_REGRESSION == 1:
+        if not heat and (len(self.regression.weights) == 1 or number % _SWEEPS_PER_SOFTMAX == 1):
             shares = self.doc_topic[self.labelled, : self.n_topics] / self.grid.lengths[self.labelled, None]
             values = self.outcomes.values[self.labelled]
             self.regression = self.regression.refit(shares, values, _STEPS_PER_REGRESSION)

@@ -16,7 +16,7 @@ MAX_CLASSES = 200
 
 
 class Labels(NamedTuple):
-    """Each document's number, or its index in `classes`; NaN for a document that has no outcome or no words."""
+    """Each document's number, or its index in `classes`; NaN for a document that has no outcome."""
 
     values: np.ndarray
     classes: pl.Series | None
@@ -48,12 +48,12 @@ def labels_of(column: pl.Series, duplicate_of: np.ndarray | None, has_words: np.
     """The labels of the rows that are trained on. `has_words` is for those rows: the first copies."""
     if duplicate_of is not None:
         column = _of_first_copies(column, duplicate_of)
-    column = column.set(pl.Series(~has_words), None)
+    if not column.filter(has_words).count():
+        raise InputError(f"The column {column.name!r} has no value in any document with words.")
     distinct = column.drop_nulls().unique().sort()
     if len(distinct) < 2:
-        found = f"only one class or value, {distinct[0]!r}," if len(distinct) else "no value"
         raise InputError(
-            f"The column {column.name!r} has {found} in documents with words: there is nothing to predict."
+            f"The column {column.name!r} has only one class or value, {distinct[0]!r}, so there is nothing to predict."
         )
     if column.dtype == pl.Float64:
         return Labels(column.to_numpy(), None)
