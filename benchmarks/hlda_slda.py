@@ -1,4 +1,4 @@
-"""Hierarchical and supervised LDA, beside tomotopy. docs/hlda.md and docs/slda.md give the method."""
+"""Hierarchical and supervised LDA, beside tomotopy. See docs/topic-trees.md and docs/supervised-topics.md."""
 
 import warnings
 from collections import Counter

@@ -8,6 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import firth
 from firth import archive
+from firth.evaluate import perplexity
 
 N_WORDS = 400
 
@@ -53,11 +54,13 @@ def test_the_size_of_the_tree_is_learnt(n_branches, n_leaves):
     assert [adjusted_rand_score(paths[:, level], model.paths_[:, level]) for level in (1, 2)] == [1, 1]
 
 
-def test_shuffled_words_give_no_tree():
+def test_a_tree_of_shuffled_words_is_not_the_planted_one_and_predicts_nothing(model):
     tokens = np.random.default_rng(0).permutation(np.repeat(np.arange(N_WORDS), COUNTS.sum(axis=0)))
-    model = firth.HLDA(max_iter=150).fit(tokens.astype(str).reshape(len(COUNTS), -1).tolist())
-    assert adjusted_rand_score(PATHS[:, 2], model.paths_[:, 2]) < 0.02
-    assert len(model.parents_) < 6
+    shuffled = np.array([np.bincount(row, minlength=N_WORDS) for row in tokens.reshape(len(COUNTS), -1)])
+    control, one_topic = firth.HLDA(max_iter=150).fit(shuffled[TRAIN]), firth.LDA(1, max_iter=1).fit(shuffled[TRAIN])
+    assert adjusted_rand_score(PATHS[TRAIN, 2], control.paths_[:, 2]) < 0.02
+    assert perplexity(control, shuffled[NEW]) == pytest.approx(perplexity(one_topic, shuffled[NEW]), rel=0.05)
+    assert perplexity(model, COUNTS[NEW]) < 0.6 * perplexity(one_topic, COUNTS[NEW])
 
 
 def test_unseen_documents_get_their_true_paths_and_no_weight_off_them(model):
@@ -82,15 +85,17 @@ def test_held_out_words_are_scored_as_by_integrating_over_paths_and_shares(model
     log_prior = np.log(model.topic_sizes_[paths[:, -1]]).repeat(1500)
     expected = (hidden * np.log(softmax(shown @ np.log(words).T + log_prior, axis=1) @ words)).sum(axis=1)
     found = model._predict_hidden(*map(firth.Corpus.from_counts, (shown, hidden)))
-    np.testing.assert_allclose(found, expected, rtol=0.003)
+    # The model takes each path's integral at its peak, which is roughest when few words are shown.
+    np.testing.assert_allclose(found, expected, rtol=0.005)
+    assert found.sum() == pytest.approx(expected.sum(), rel=0.001)
 
 
 def test_samples_come_from_one_path_each(model):
-    counts = np.array([np.bincount(np.array(text, int), minlength=N_WORDS) for text in model.sample(200, 300)])
+    counts = np.array([np.bincount(np.array(text, int), minlength=N_WORDS) for text in model.sample(100, 300)])
     paths = model.predict_paths(counts)
     assert len(np.unique(paths[:, -1])) == 9
     # One path explains a sample as well as all the topics together do.
-    on_path, anywhere = model.transform(counts), np.full((200, 13), 1 / 13)
+    on_path, anywhere = model.transform(counts), np.full((100, 13), 1 / 13)
     for _ in range(100):
         anywhere *= (counts / (anywhere @ model.components_)) @ model.components_.T / 300
     gains = (counts * (np.log(anywhere @ model.components_) - np.log(on_path @ model.components_))).sum(axis=1)

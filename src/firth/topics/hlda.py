@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -22,7 +21,7 @@ from firth.settings import NONE, Rule, list_of, number, whole
 from firth.text import Corpus
 from firth.topics.hlda_gibbs import TreeChain, sample_tree
 from firth.topics.lda import _one_each
-from firth.topics.probabilistic import ProbabilisticTopicModel, require_whole_counts
+from firth.topics.probabilistic import ProbabilisticTopicModel, derived_table, require_whole_counts
 
 _POSITIVE = number(1e-9, 1_000_000)
 _PRIOR = _POSITIVE | list_of(_POSITIVE) | NONE
@@ -33,8 +32,8 @@ class HLDA(ProbabilisticTopicModel):
 
     Each node is a topic, drawn from Dirichlet(topic_word_prior[level]). A document walks from the root to a leaf by the
     nested Chinese restaurant process: it takes a child in proportion to the documents that already did, or a new child
-    in proportion to `branching`. It draws shares of the levels from Dirichlet(doc_topic_prior). Each of its tokens draws
-    a level from those shares, and then a word from the path's topic at that level.
+    in proportion to `branching`. It draws shares of the levels from Dirichlet(doc_topic_prior). Each of its tokens
+    draws a level from those shares, and then a word from the path's topic at that level.
 
     Parameters
     ----------
@@ -49,7 +48,8 @@ class HLDA(ProbabilisticTopicModel):
     max_iter
         The most sweeps over the paths and levels.
     tol
-        Stop once the log-likelihood moves by less than this share in a sweep. With None, exactly max_iter sweeps are run.
+        Stop once the log-likelihood moves by less than this share in a sweep. With None, exactly max_iter sweeps
+        are run.
     random_state
         The seed. With None a fresh one is drawn, and kept in `seed_`.
     n_jobs
@@ -207,7 +207,7 @@ class HLDA(ProbabilisticTopicModel):
         weights = np.outer(self._path_prior_, self.doc_topic_prior_ / self.doc_topic_prior_.sum())
         return np.bincount(self._leaf_paths_.ravel(), weights.ravel())
 
-    @cached_property
+    @property
     def _leaf_paths_(self) -> np.ndarray:
         """Leaves x depth: every path from the root to a leaf."""
         nodes = [np.setdiff1d(np.arange(len(self.parents_)), self.parents_)]
@@ -215,14 +215,14 @@ class HLDA(ProbabilisticTopicModel):
             nodes.append(self.parents_[nodes[-1]])
         return np.column_stack(nodes[::-1])
 
-    @cached_property
+    @property
     def _path_prior_(self) -> np.ndarray:
         """The probability of each path for a new document, given that it starts no new branch."""
         sizes = self.topic_sizes_[self._leaf_paths_]
         weights = (sizes[:, 1:] / (sizes[:, :-1] + self.branching)).prod(axis=1)
         return weights / weights.sum()
 
-    @cached_property
+    @derived_table
     def _word_path_(self) -> np.ndarray:
         """Words x depth x padded paths. The padding is ones, so that nothing is divided by zero."""
         word_path = pad_rows(self._word_topic_[:, self._leaf_paths_.T])
@@ -255,5 +255,5 @@ class HLDA(ProbabilisticTopicModel):
 
 
 def _default_eta(corpus: Corpus) -> float:
-    """A long document can pay for a leaf of its own, and a short one cannot keep a small leaf alive. Eta evens that out."""
+    """A long document can pay for a leaf of its own, and a short one cannot keep one alive. Eta evens that out."""
     return math.sqrt(corpus.n_tokens[corpus.n_tokens > 0].mean()) / 70
