@@ -7,6 +7,7 @@ import typer
 
 from firth import catalog
 from firth.cli import interrupts
+from firth.cli.details import show_details
 from firth.cli.files import check_output
 from firth.cli.groups import with_option_groups
 from firth.cli.inputs import Inputs, Preparing, Reading, read_corpus
@@ -74,10 +75,12 @@ def fit(
         say("The model will not be saved. To keep it, add: -o model.firth")
     else:
         check_output(output, [".firth"], inputs)
-    train(estimator, read_corpus(inputs, reading, preparing))
+    train(estimator, read_corpus(inputs, reading, preparing, **estimator._preparation))
     if output is not None:
         save(estimator, output, documents=not no_documents)
     show_topics(estimator, as_json=as_json)
+    if not as_json:
+        show_details(estimator)
 
 
 def train(model: "TopicModel", corpus: "Corpus") -> None:
