@@ -97,7 +97,7 @@ def test_a_new_model_needs_no_change_to_the_command(fit, monkeypatch):
     monkeypatch.setattr(pkgutil, "resolve_name", lambda name: Novel if name == "novel" else resolve(name))
     assert fit("--model", "novel", "--lags", "-3").status == 0
     assert made[0] == [-3]
-    assert "takes no --max-iter" in fit("--model", "novel", "--iterations", 3).err
+    assert "Leave out --iterations" in fit("--model", "novel", "--iterations", 3).err
 
 
 def test_seed_words_from_a_windows_file_name_the_topics(fit):

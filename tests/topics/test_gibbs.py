@@ -83,8 +83,8 @@ def test_the_error_of_many_cells_fades_as_the_totals_grow(engine):
     assert distance_from_posterior(corpus, np.append(ETA, 50), 2, engine, 10_000) < 0.03
 
 
-@pytest.mark.parametrize(("n_topics", "batch"), [(1, 1), (5, 16), (16, 3), (17, 16), (100, 16), (300, 6)])
-@pytest.mark.parametrize("types", [(np.uint16, np.float32), (np.int32, np.int32)])
+@pytest.mark.parametrize(("n_topics", "batch"), [(1, 1), (5, 16), (16, 3), (17, 16), (100, 32), (300, 6)])
+@pytest.mark.parametrize("types", [(np.uint16, np.uint16), (np.int32, np.int32)])
 def test_draws_follow_the_conditional(n_topics, batch, types):
     """Many tokens, each with a document and a word of its own, and all with the same conditional."""
     rng, n_tokens = np.random.default_rng(0), 20_003
@@ -131,7 +131,6 @@ def test_the_cells_of_a_diagonal_share_no_word(engine):
 
 def test_counters_widen_before_they_would_wrap_or_saturate():
     assert [_counter(n, np.uint16) for n in (2**16 - 1, 2**16, 2**31)] == [np.uint16, np.int32, np.int64]
-    assert [_counter(n, np.float32) for n in (2**24 - 1, 2**24)] == [np.float32, np.int32]
 
 
 def test_fixed_point_steps_reach_the_likeliest_prior():

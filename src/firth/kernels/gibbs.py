@@ -8,17 +8,16 @@ Done one token at a time, each step of that waits for the one before. So a batch
 together, and the processor overlaps them. A batch of one is the exact sampler; docs/lda.md bounds the difference.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from firth.kernels.hashing import random_bits, uniform
 from firth.kernels.jit import kernel, step
-from firth.kernels.simd import LANES, count_below, fma, lane, load, prefetch, running_sum, splat, store
+from firth.kernels.simd import LANES, count_below, fma, lane, load, pick, prefetch, running_sum, splat, store
 
 # Unsigned indices spare Numba its check for negative ones.
 u64, f32 = np.uint64, np.float32
-MAX_BATCH = 16
 
 
 class Tokens(NamedTuple):
@@ -43,15 +42,6 @@ class Priors(NamedTuple):
     alpha: np.ndarray
     eta: np.ndarray
     eta_sum: np.float32
-
-
-class Scratch(NamedTuple):
-    """For a batch: 1 / (totals + eta_sum), and each token's running sums, two draws and place in its sums."""
-
-    inverse: np.ndarray
-    partial: np.ndarray
-    draws: np.ndarray
-    places: np.ndarray
 
 
 @kernel
@@ -82,44 +72,25 @@ def count(tokens: Tokens, counts: Counts) -> None:
 def resample(tokens: Tokens, counts: Counts, priors: Priors, n_topics: int, batch: int, key: np.uint64) -> None:
     """Draw a new topic for every token, in order, `batch` tokens at a time."""
     width = len(priors.alpha)
-    scratch = Scratch(_aligned(width), _aligned(batch * width), np.empty((2, batch), f32), np.empty(batch, np.intp))
+    inverse, partial = _aligned(width), _aligned((batch + 1) * width)
+    draws, places = np.empty((2, batch), f32), np.empty(batch, np.intp)
     for start in range(0, len(tokens.topics), batch):
         size = min(batch, len(tokens.topics) - start)
-        # With the usual size as a constant the compiler unrolls the steps, which saves a tenth of the time.
-        if size == MAX_BATCH:
-            _resample_batch(tokens, counts, priors, n_topics, key, start, int(MAX_BATCH), scratch)
-        else:
-            _resample_batch(tokens, counts, priors, n_topics, key, start, size, scratch)
-
-
-@step
-def _resample_batch(
-    tokens: Tokens,
-    counts: Counts,
-    priors: Priors,
-    n_topics: int,
-    key: np.uint64,
-    start: int,
-    size: int,
-    scratch: Scratch,
-) -> None:
-    inverse, partial, draws, places = scratch
-    width = len(priors.alpha)
-    for s in range(size):
-        _add(tokens, counts, u64(start + s), -1)
-    for s in range(size):
-        bits = random_bits(key, start + s)
-        draws[0, u64(s)], draws[1, u64(s)] = uniform(bits), uniform(bits >> u64(32))
-    for j in range(0, width, LANES):
-        store(inverse, j, splat(f32(1)) / (load(counts.totals, j) + splat(priors.eta_sum)))
-    for s in range(size):
-        _weigh(tokens, counts, priors, inverse, start + s, size, partial, s * width)
-    _choose_lanes(partial, width, size, draws, places)
-    _choose_within_lanes(partial, width, size, draws, places)
-    for s in range(size):
-        # Rounding can land on the padding, about once in ten million draws.
-        tokens.topics[u64(start + s)] = min(places[u64(s)] - s * width, n_topics - 1)
-        _add(tokens, counts, u64(start + s), 1)
+        for s in range(size):
+            _add(tokens, counts, u64(start + s), -1)
+        for s in range(size):
+            bits = random_bits(key, start + s)
+            draws[0, u64(s)], draws[1, u64(s)] = uniform(bits), uniform(bits >> u64(32))
+        for j in range(0, width, LANES):
+            store(inverse, j, splat(f32(1)) / (load(counts.totals, j) + splat(priors.eta_sum)))
+        for s in range(0, size, 2):
+            _weigh_two(tokens, counts, priors, inverse, start + s, size, partial, s * width)
+        _choose_lanes(partial, width, size, draws, places)
+        _choose_within_lanes(partial, width, size, draws, places)
+        for s in range(size):
+            # Rounding can land on the padding, about once in ten million draws.
+            tokens.topics[u64(start + s)] = min(places[u64(s)] - s * width, n_topics - 1)
+            _add(tokens, counts, u64(start + s), 1)
 
 
 @kernel
@@ -132,27 +103,53 @@ def _aligned(size: int) -> np.ndarray:
 def _add(tokens: Tokens, counts: Counts, i: np.uint64, change: int) -> None:
     doc, word, topic = tokens.docs[i], tokens.words[i], tokens.topics[i]
     counts.doc_topic[doc, topic] += change
-    counts.word_topic[word, topic] += counts.word_topic.dtype.type(change)
+    counts.word_topic[word, topic] += change
     counts.totals[topic] += change
 
 
 @step
-def _weigh(
+def _weigh_two(
     tokens: Tokens, counts: Counts, priors: Priors, inverse: np.ndarray, i: int, ahead: int, out: np.ndarray, at: int
 ) -> None:
-    """out[at : at + width] = weights.reshape(-1, LANES).cumsum(axis=0).ravel(), for token i."""
-    width, word = len(priors.alpha), tokens.words[u64(i)]
-    doc_row, word_row = np.intp(tokens.docs[u64(i)]) * width, np.intp(word) * width
-    # Words come in order, which the processor foresees. Documents do not.
-    coming_row = np.intp(tokens.docs[u64(min(i + ahead, len(tokens.docs) - 1))]) * width
-    eta, sums = splat(priors.eta[word]), splat(f32(0))
+    """out[at : at + 2 * width] = weights.reshape(2, -1, LANES).cumsum(axis=1).ravel(), for tokens i and i + 1.
+
+    The two share their loads of `alpha` and `inverse`. Meanwhile the rows of the next batch's tokens are fetched.
+    """
+    width = len(priors.alpha)
+    first, second = _locate(tokens, priors, i), _locate(tokens, priors, i + 1)
+    coming, coming_after = _locate(tokens, priors, i + ahead), _locate(tokens, priors, i + ahead + 1)
+    first_sums = second_sums = splat(f32(0))
     j = 0
     while j < width:
-        prefetch(counts.doc_topic, coming_row + j)
-        liking = (load(counts.doc_topic, doc_row + j) + load(priors.alpha, j)) * load(inverse, j)
-        sums = fma(liking, load(counts.word_topic, word_row + j) + eta, sums)
-        store(out, at + j, sums)
+        _fetch(counts, coming, j)
+        _fetch(counts, coming_after, j)
+        alpha, scale = load(priors.alpha, j), load(inverse, j)
+        first_sums = _add_weights(first_sums, counts, first, j, alpha, scale)
+        second_sums = _add_weights(second_sums, counts, second, j, alpha, scale)
+        store(out, at + j, first_sums)
+        store(out, at + width + j, second_sums)
         j += LANES
+
+
+@step
+def _locate(tokens: Tokens, priors: Priors, i: int) -> tuple[int, int, np.float32]:
+    """Where token i's two rows start, and its word's eta. Past the end, the last token stands in."""
+    width, token = len(priors.alpha), u64(min(i, len(tokens.docs) - 1))
+    word = tokens.words[token]
+    return int(np.intp(tokens.docs[token]) * width), int(np.intp(word) * width), priors.eta[word]
+
+
+@step
+def _fetch(counts: Counts, token: tuple[int, int, np.float32], j: int) -> None:
+    prefetch(counts.doc_topic, token[0] + j)
+    prefetch(counts.word_topic, token[1] + j)
+
+
+@step
+def _add_weights(sums: Any, counts: Counts, token: tuple[int, int, np.float32], j: int, alpha: Any, scale: Any) -> Any:
+    doc_row, word_row, eta = token
+    liking = (load(counts.doc_topic, doc_row + j) + alpha) * scale
+    return fma(liking, load(counts.word_topic, word_row + j) + splat(eta), sums)
 
 
 @step
@@ -173,5 +170,5 @@ def _choose_within_lanes(partial: np.ndarray, width: int, size: int, draws: np.n
         jump = left // 2 * LANES
         for s in range(size):
             place = places[u64(s)]
-            places[u64(s)] = place + jump * (partial[u64(place + jump - LANES)] < draws[1, u64(s)])
+            places[u64(s)] = pick(partial[u64(place + jump - LANES)] < draws[1, u64(s)], place + jump, place)
         left -= left // 2

@@ -187,6 +187,21 @@ def count_below(_: Any, a: Any, b: Any) -> Lowering:
 
 
 @instruction
+def pick(_: Any, condition: Any, a: Any, b: Any) -> Lowering:
+    """a if condition else b, for integers and a condition that is a coin toss.
+
+    Written plainly, LLVM may make it a branch, whose wrong guesses can double the time of a sweep.
+    """
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        picked = builder.select(*arguments)
+        picked.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return picked
+
+    return types.intp(types.boolean, types.intp, types.intp), emit
+
+
+@instruction
 def six_totals(_: Any, a: Any, b: Any, c: Any, d: Any, e: Any, f: Any) -> Lowering:
     """The sums of six vectors in the first six lanes, at a third of the cost of six `total`s. The rest are zero."""
 

@@ -13,6 +13,7 @@ from firth.topics.grid import Grid
 from firth.topics.polya import Polya, Tally
 from firth.topics.seeds import seed_counts
 
+_MOST_BATCH = 32
 _SWEEPS_PER_CHECK = 10
 _MOST_COOLING = 200
 # Short chains can rest on a plateau that looks like the end.
@@ -42,7 +43,7 @@ class Chain:
         self.engine, self.seed, self.n_topics = engine, seed, len(doc_topic_prior)
         width = padded(self.n_topics)
         # A batch's weights should stay in the processor's first cache.
-        self.grid = grid = Grid(corpus, n_shards, min(gibbs.MAX_BATCH, 2048 // width), engine)
+        self.grid = grid = Grid(corpus, n_shards, min(_MOST_BATCH, 4096 // width), engine)
         self.seeds = seed_counts(seeds, grid.frequencies, self.n_topics)[:, grid.word_of_row]
 
         self.doc_topic_prior = doc_topic_prior
@@ -53,7 +54,7 @@ class Chain:
 
         most_in_word = grid.frequencies.max() + self.seeds.max(initial=0)
         self.doc_topic = aligned_zeros((len(corpus), width), _counter(grid.lengths.max(), np.uint16))
-        self.word_topic = aligned_zeros((corpus.shape[1], width), _counter(most_in_word, np.float32))
+        self.word_topic = aligned_zeros((corpus.shape[1], width), _counter(most_in_word, np.uint16))
         self.totals: np.ndarray = np.zeros(width, _counter(grid.lengths.sum() + self.seeds.sum(), np.int32))
         self._start()
 
@@ -87,11 +88,12 @@ class Chain:
         """Resample every token once. `heat` runs from 1, for the flattest priors, to 0, for the model's own.
 
         Under small priors a word or a document sticks to the topics that it happened to start in. At full heat eta
-        weighs as much as an average topic's tokens, and alpha as a twentieth of an average document's.
+        weighs as much as a sixth of an average topic's tokens, and alpha about as much as the chance variation in an
+        average document's counts. Any hotter, and no topics form.
         """
         lengths = self.grid.lengths
-        alpha = _heated(self.doc_topic_prior, lengths.mean() / 20, heat)
-        eta = _heated(self.group_priors[self.word_groups], lengths.sum() / self.n_topics, heat)
+        alpha = _heated(self.doc_topic_prior, 1.5 * lengths.mean() ** 0.5, heat)
+        eta = _heated(self.group_priors[self.word_groups], lengths.sum() / self.n_topics / 6, heat)
         priors = Priors(pad_rows(alpha), eta.astype(np.float32), np.float32(eta.sum()))
         for diagonal in range(self.grid.n_shards):
             self._round(partial(self._resample_cell, priors, number, diagonal))
@@ -201,5 +203,5 @@ def _heated(prior: np.ndarray, hottest_sum: float, heat: float) -> np.ndarray:
 
 def _counter(largest: int, preferred: type) -> type:
     """The preferred type if it counts exactly up to `largest`, and otherwise the narrowest that does."""
-    limits: dict[type, int] = {np.uint16: 2**16, np.float32: 2**24, np.int32: 2**31, np.int64: 2**63}
+    limits: dict[type, int] = {np.uint16: 2**16, np.int32: 2**31, np.int64: 2**63}
     return next(dtype for dtype in (preferred, np.int32, np.int64) if largest < limits[dtype])
