@@ -24,8 +24,8 @@ Topics = Annotated[list[str], typer.Argument(metavar="TOPIC...", help="Ids or na
 @commands.command()
 def name(
     model: ModelFile,
-    topic: Annotated[str | None, typer.Argument(metavar="[TOPIC]", help="An id or a name.")] = None,
-    new_name: Annotated[str | None, typer.Argument(metavar="[NAME]", help='Its name. "" takes the name away.')] = None,
+    topic: Annotated[str | None, typer.Argument(metavar="TOPIC", help="An id or a name.")] = None,
+    new_name: Annotated[str | None, typer.Argument(metavar="NAME", help='Its name. "" takes the name away.')] = None,
     accept: Annotated[
         bool, typer.Option("--accept", metavar="", help="Take the suggestion for TOPIC, or for each unnamed topic.")
     ] = False,
@@ -87,7 +87,7 @@ def undo(
 def curate(
     model: ModelFile,
     changes: Annotated[
-        str | None, typer.Argument(metavar="[CHANGES]", help="A JSON file of steps, as the report saves it.")
+        str | None, typer.Argument(metavar="CHANGES", help="A JSON file of steps, as the report saves it.")
     ] = None,
 ) -> None:
     """Apply a file of names, merges and hidden topics. Without one, print the model's own as such a file."""

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+import os
 from collections.abc import Sequence
 from decimal import Decimal
 from tempfile import TemporaryDirectory
@@ -11,6 +12,7 @@ import polars as pl
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
+from firth.archive import replacing
 from firth.errors import OutputError
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS, _MOST_DIGITS = 1_048_575, 16_384, 32_767, 15
@@ -19,8 +21,14 @@ _FIRST_YEAR = 1901
 _TIME_FORMATS = {dt.date: "yyyy-mm-dd", dt.datetime: "yyyy-mm-dd hh:mm:ss", dt.time: "hh:mm:ss"}
 
 
-def write_workbook(table: pl.DataFrame, file: IO[bytes]) -> None:
-    """`table` has no nested cells."""
+def write_form(table: pl.DataFrame, path: str | os.PathLike[str]) -> None:
+    """A table of text for a person to read and fill in."""
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        write_workbook(table, file, wrap=True)
+
+
+def write_workbook(table: pl.DataFrame, file: IO[bytes], *, wrap: bool = False) -> None:
+    """`table` has no nested cells. With `wrap` they are all text, and are shown whole."""
     _check_limits(table)
     # Through its text, 0.1 in 32 bits stays 0.1 and does not become 0.10000000149.
     table = table.with_columns(pl.col(pl.Float32).cast(pl.String).cast(pl.Float64))
@@ -30,8 +38,10 @@ def write_workbook(table: pl.DataFrame, file: IO[bytes]) -> None:
         styles = {kind: workbook.add_format({"num_format": code}) for kind, code in _TIME_FORMATS.items()}
         sheet.freeze_panes(1, 1)
         sheet.set_row(0, None, workbook.add_format({"bold": True}))
+        wrapped = workbook.add_format({"text_wrap": True, "valign": "top"}) if wrap else None
         for place, column in enumerate(table):
-            sheet.set_column(place, place, 19 if column.dtype in (pl.String, pl.Datetime) else 12)
+            width = 19 if column.dtype in (pl.String, pl.Datetime) else 12
+            sheet.set_column(place, place, _wrapped_width(column) if wrap else width, wrapped)
         _write_row(sheet, 0, table.columns, styles)
         for row, cells in enumerate(table.iter_rows(), 1):
             _write_row(sheet, row, cells, styles)
@@ -39,6 +49,12 @@ def write_workbook(table: pl.DataFrame, file: IO[bytes]) -> None:
             workbook.close()
         except FileCreateError as error:
             raise error.args[0] from None
+
+
+def _wrapped_width(column: pl.Series) -> int:
+    """Long texts get wider columns, so that rows stay a few lines high."""
+    longest = max(column.str.len_chars().fill_null(0), default=0)
+    return min(max(longest, 12) + 2, 34 if longest < 200 else 70)
 
 
 def _check_limits(table: pl.DataFrame) -> None:
