@@ -6,7 +6,6 @@ import re
 from datetime import date
 from functools import cache
 from html.parser import HTMLParser
-from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -46,8 +45,7 @@ def texts(picture):
 
 
 def advice():
-    table = pl.DataFrame({"n_topics": [2, 4], "measure": "coherence", "value": [0.1, 0.2], "low": 0.0, "high": 0.3})
-    return SimpleNamespace(table=table, low=2, high=4, best=4)
+    return firth.evaluate.choose_k(model_of("lda").corpus_, [2, 3], model=firth.LDA(max_iter=10), n_seeds=2)
 
 
 def by_date():
@@ -71,7 +69,7 @@ def by_date():
         (lambda: plot.trace(model_of("word2vec")), {"Loss"}),
         (lambda: plot.word_map(model_of("svd")), {"river", "loan", "violin"}),
         (lambda: plot.dirichlet([0.5, [1, 2, 3]], n=5), {"alpha = 0.5", "alpha = 1, 2, 3", "topic 2"}),
-        (lambda: plot.choose_k(advice()), {"Coherence", "2", "4"}),
+        (lambda: plot.choose_k(advice()), {"Perplexity (lower is better)", "Stability (higher is better)", "2", "3"}),
         (lambda: plot.trends(by_date(), 1), {"Topic 1, by day", "2000"}),
         (lambda: plot.trends(firth.study.shares(model_of("lsa"), "year"), 1), {"Mean coordinate", "2001"}),
         (lambda: plot.effects(firth.study.effects(model_of("lda"), "group")), {"group=b against group=a", "Topic 2"}),

@@ -4,8 +4,7 @@ Topics are shown as they are curated: named, merged, and without the hidden ones
 of them. Each chart is made in two steps, `frames` and then `charts`, which the explorer uses too.
 """
 
-from firth.plot import charts as charts
-from firth.plot import frames as frames
+from firth.plot import frames
 from firth.plot.figures import (
     choose_k,
     dirichlet,
@@ -31,6 +30,7 @@ __all__ = [
     "dirichlet",
     "document",
     "effects",
+    "frames",
     "graph",
     "save",
     "scree",

@@ -4,29 +4,8 @@ A spec holds nothing of its rows but the dataset `DATASET`, so a page can make i
 be as `records` gives them. `config(dark=True)` in place of a spec's config suits a dark page.
 """
 
+# ruff: noqa: F401
 from firth.plot.bars import effects, groups, shares, topic_words, transitions, tree, weights
 from firth.plot.lines import choose_k, scree, trace, trends, word_paths
 from firth.plot.maps import dirichlet, graph, topic_map, word_map
 from firth.plot.theme import DATASET, config, records
-
-__all__ = [
-    "DATASET",
-    "choose_k",
-    "config",
-    "dirichlet",
-    "effects",
-    "graph",
-    "groups",
-    "records",
-    "scree",
-    "shares",
-    "topic_map",
-    "topic_words",
-    "trace",
-    "transitions",
-    "tree",
-    "trends",
-    "weights",
-    "word_map",
-    "word_paths",
-]

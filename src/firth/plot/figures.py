@@ -128,8 +128,8 @@ def trace(model: Any) -> Chart:
 def choose_k(result: Any) -> Chart:
     """Each measure against the number of topics, from `firth.evaluate.choose_k`, with the advised range shaded."""
     chart = charts.choose_k(frames.choose_k(result))
-    advice = f"Shaded: {result.low:,} to {result.high:,}. " if result.low < result.high else ""
-    return titled(chart, "How many topics?", f"{advice}Dashed: {result.best:,}.")
+    advice = f"Advised: {result.low:,} to {result.high:,} (shaded). " if result.low < result.high else ""
+    return titled(chart, "How many topics?", f"{advice}Try {result.best:,} first (dashed). Bars span the seeds.")
 
 
 def word_map(vectors: Any, words: str | list[str] | None = None, *, n: int | None = None) -> Chart:

@@ -6,29 +6,10 @@ import numpy as np
 import polars as pl
 
 from firth.errors import InputError, NotFoundError, SettingError
-from firth.plot.placed import dirichlet, graph, topic_map, word_map
+from firth.plot.placed import dirichlet, graph, topic_map, word_map  # noqa: F401
 from firth.plot.shown import Shown, Topics, label, listed, require
 from firth.settings import whole
 from firth.topics.ranking import largest
-
-__all__ = [
-    "choose_k",
-    "dirichlet",
-    "effects",
-    "graph",
-    "groups",
-    "scree",
-    "shares",
-    "topic_map",
-    "topic_words",
-    "trace",
-    "transitions",
-    "tree",
-    "trends",
-    "weights",
-    "word_map",
-    "word_paths",
-]
 
 # Beyond this, colours and dashes would repeat.
 _MOST_PATHS = 7
@@ -120,9 +101,10 @@ def tree(model: Any) -> pl.DataFrame:
     require(model, "parents_", "a model whose topics form a tree, such as HLDA")
     shown = Shown(model)
     children: dict[int | None, list[int]] = {}
-    for place, parent in enumerate(shown.view.parents):
-        children.setdefault(shown.place_of.get(parent), []).append(place)
-    rows, waiting = [], [(place, None, 0) for place in reversed(children[None])]
+    for place, above in enumerate(shown.view.parents or []):
+        children.setdefault(shown.place_of.get(above), []).append(place)
+    rows = []
+    waiting: list[tuple[int, int | None, int]] = [(place, None, 0) for place in reversed(children[None])]
     while waiting:
         place, parent, depth = waiting.pop()
         rows.append((*shown.table.row(place), parent, depth))
@@ -165,8 +147,8 @@ def trace(model: Any) -> pl.DataFrame:
 def choose_k(result: Any) -> pl.DataFrame:
     """n_topics, measure, value, low, high, and the advice as fewest, best and most."""
     require(result, "best", "the result of firth.evaluate.choose_k")
-    words = pl.col("measure").str.replace_all("_", " ")
-    measure = words.str.head(1).str.to_uppercase() + words.str.slice(1)
+    direction = pl.when(pl.col("measure") == "perplexity").then(pl.lit("lower")).otherwise(pl.lit("higher"))
+    measure = pl.format("{} ({} is better)", pl.col("measure").str.to_titlecase(), direction).alias("measure")
     table = result.table.select("n_topics", measure, "value", "low", "high")
     return table.with_columns(fewest=result.low, best=result.best, most=result.high)
 

@@ -1,12 +1,16 @@
 """Charts of something along time, passes or numbers of topics."""
 
+from typing import Any
+
 import altair as alt
 import polars as pl
 
 from firth.plot.theme import Chart, as_key, finished, layers, measured, panels, plain, tips
 
 # Whole ticks only: there is no topic 2.5, and no year "1,990".
-_WHOLE = {"format": "d", "tickMinStep": 1, "grid": False}
+_WHOLE: dict[str, Any] = {"format": "d", "tickMinStep": 1, "grid": False}
+# Labels that stay within their axis and take equal room, so that panels and their headings line up.
+_EVEN: dict[str, Any] = {"tickCount": 4, "labelFlush": True, "minExtent": 44}
 
 
 def trends(frame: pl.DataFrame, *, title: str | None = None, percent: bool = True, columns: int = 0) -> Chart:
@@ -23,7 +27,7 @@ def trends(frame: pl.DataFrame, *, title: str | None = None, percent: bool = Tru
         axis.format, axis.tickMinStep = "~r", 1 if frame["value"].dtype.is_integer() else alt.Undefined
         x = alt.X("value:Q", axis=axis, scale=alt.Scale(zero=False, nice=False))
         when = alt.Tooltip("value:Q", title="At", format="~r")
-    y_axis = alt.Axis(title=None if columns else f"Mean {noun}", format=ticks, tickCount=4, labelFlush=True)
+    y_axis = alt.Axis(title=None if columns else f"Mean {noun}", format=ticks, **_EVEN)
     base = alt.Chart().encode(x, alt.Y("share:Q", axis=y_axis))
     tooltip = [when, *tips(share=(f"Mean {noun}", form), low=("From", form), high=("To", form))]
     chart = layers(
@@ -79,7 +83,7 @@ def choose_k(frame: pl.DataFrame) -> Chart:
         return alt.X(f"{field}:Q", axis=x_axis, scale=alt.Scale(type="log", nice=False, padding=10))
 
     def y(field: str) -> alt.Y:
-        return alt.Y(f"{field}:Q", axis=alt.Axis(title=None, tickCount=4, labelFlush=True), scale=alt.Scale(zero=False))
+        return alt.Y(f"{field}:Q", axis=alt.Axis(title=None, **_EVEN), scale=alt.Scale(zero=False))
 
     advice = alt.Chart().transform_aggregate(groupby=["fewest", "best", "most"], n="count()")
     scores = alt.Chart().encode(x("n_topics"), y("value"))

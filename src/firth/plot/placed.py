@@ -31,7 +31,7 @@ def topic_map(model: Any) -> pl.DataFrame:
     places = _placed_topics(shown)
     components = shown.view.components
     heights = np.maximum(components.max(axis=0), -components.min(axis=0))
-    weights = np.abs(components[np.ix_(places, np.sort(largest(heights, _WORDS_COMPARED)))])
+    weights = np.abs(components[np.ix_(np.array(places), np.sort(largest(heights, _WORDS_COMPARED)))])
     vectors = weights if model._weight_kind == "signed" else np.sqrt(weights)
     return _discs(shown, places, layouts.by_likeness(vectors.astype(np.float32)))
 

@@ -48,8 +48,9 @@ def spec_of(chart: Any) -> dict[str, Any]:
 
 def render(spec: dict[str, Any], kind: str, scale: float = 2) -> bytes:
     if kind == ".html":
+        code = vl_convert.javascript_bundle()  # type: ignore[call-arg]
         # With no "<" in it, no word can end the script.
-        return _PAGE.format(code=vl_convert.javascript_bundle(), spec=json.dumps(spec).replace("<", r"\u003c")).encode()
+        return _PAGE.format(code=code, spec=json.dumps(spec).replace("<", r"\u003c")).encode()
     svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
     if kind == ".svg":
         return svg.encode()

@@ -108,7 +108,7 @@ def panels(chart: Any, field: str, columns: int, free: str = "") -> Any:
     header = alt.Header(title=None, labelLimit=max(chart.width, 200), labelPadding=6)
     facet = alt.Facet(field="panel", type="nominal", sort=alt.EncodingSortField("row", op="min"), header=header)
     data, chart.data = chart.data, alt.Undefined
-    grid = _Panels(data, chart, facet, columns=int(columns), spacing=24).transform_window(row="row_number()")
+    grid: Any = _Panels(data, chart, facet, columns=int(columns), spacing=24).transform_window(row="row_number()")
     return grid.transform_calculate(panel=as_key(field)).resolve_scale(**dict.fromkeys(free, "independent"))
 
 
