@@ -7,6 +7,7 @@ A model needs no entry here. If it has special needs, `contract/cases/KIND.toml`
 import inspect
 import pkgutil
 import tomllib
+import zipfile
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -70,6 +71,13 @@ def training_corpus():
 def fitted(case):
     """Shared between tests, which must not change it."""
     return case.fit()
+
+
+def stored(model, path):
+    """All that the model has learnt, byte for byte."""
+    model.set_params(n_jobs=1).save(path)
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
 
 
 @cache

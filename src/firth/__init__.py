@@ -22,6 +22,7 @@ from firth.errors import (
 
 if _typing.TYPE_CHECKING:
     from firth import evaluate, formats, plot, study
+    from firth.engine.checkpoints import checkpoints
     from firth.estimator import NotFittedError
     from firth.text import Corpus, read
     from firth.topics.ctm import CTM
@@ -73,6 +74,7 @@ __all__ = [
     "Word2Vec",
     "WordClusters",
     "WordVectors",
+    "checkpoints",
     "evaluate",
     "formats",
     "load",
@@ -84,6 +86,7 @@ __all__ = [
 _LAZY = {
     "Corpus": "firth.text:Corpus",
     "NotFittedError": "firth.estimator:NotFittedError",
+    "checkpoints": "firth.engine.checkpoints:checkpoints",
     "read": "firth.text:read",
     **{name: f"firth.{name}" for name in ("evaluate", "formats", "plot", "study")},
     **{target.partition(":")[2]: target for target in _KINDS.values()},

@@ -90,6 +90,18 @@ def check_writable(path: str | os.PathLike[str]) -> None:
         pass
 
 
+def remove_leftovers(path: str | os.PathLike[str]) -> None:
+    """Remove the half-written versions of `path` that killed processes have left."""
+    target = Path(path).resolve()
+    for leftover in target.parent.glob(f"{_temporary_prefix(target)}*.tmp"):
+        leftover.unlink(missing_ok=True)
+
+
+def _temporary_prefix(target: Path) -> str:
+    # A hash, since the name itself may be as long as a name can be.
+    return f".firth-{zlib.crc32(os.fsencode(target.name)):08x}-"
+
+
 @contextmanager
 def _temporary_beside(path: str | os.PathLike[str]) -> Iterator[tuple[Path, Path]]:
     try:
@@ -100,7 +112,7 @@ def _temporary_beside(path: str | os.PathLike[str]) -> Iterator[tuple[Path, Path
             raise OutputError(os.strerror(errno.EACCES))
         if not target.parent.exists():
             raise OutputError(f"there is no folder {Path(path).parent}")
-        temporary = target.with_name(f".firth-{secrets.token_hex(6)}.tmp")
+        temporary = target.with_name(f"{_temporary_prefix(target)}{secrets.token_hex(6)}.tmp")
         temporary.touch(exist_ok=False)
         try:
             yield temporary, target

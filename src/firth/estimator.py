@@ -16,8 +16,11 @@ from sklearn.base import BaseEstimator
 from firth import archive
 from firth.archive import State
 from firth.engine import Engine
+from firth.engine.checkpoints import active_checkpoints
 from firth.errors import FirthError, FormatError
 from firth.settings import FLAG, NONE, Rule, whole
+from firth.text import Corpus
+from firth.text.digests import digests
 
 _GENERATOR = Rule(lambda x: isinstance(x, np.random.RandomState | np.random.Generator), "a NumPy generator")
 _THREADS = Rule(lambda x: x != 0 and whole(-1024, 1024).accepts(x), "a whole number up to 1,024 (-1 for every core)")
@@ -59,6 +62,23 @@ class Estimator(BaseEstimator):
     def _engine(self) -> Engine:
         self._rules["n_jobs"].check("n_jobs", self.n_jobs)
         return Engine(self.n_jobs, verbose=self.verbose)
+
+    def _engine_to_fit(self, corpus: Corpus) -> Engine:
+        """The engine for `_fit`. Inside `firth.checkpoints`, it saves and resumes this fit."""
+        if checkpoints := active_checkpoints():
+            if self.random_state is None and checkpoints.saved_seed is not None:
+                self.seed_ = checkpoints.saved_seed
+            checkpoints.begin(lambda: self._describe_fit(corpus))
+        return Engine(self.n_jobs, verbose=self.verbose, checkpoints=checkpoints)
+
+    def _describe_fit(self, corpus: Corpus) -> State:
+        settings = self._deciding_settings()
+        return {"model": self.kind, "settings": settings, "data": digests(corpus), "versions": self.versions_}
+
+    def _deciding_settings(self) -> State:
+        """The settings that the result depends on, as JSON holds them."""
+        settings = self.get_params(deep=False) | {"random_state": self.seed_}
+        return plain({name: value for name, value in settings.items() if name not in ("n_jobs", "verbose")})
 
     def _fresh_copy(self) -> Self:
         """A copy to fit and then `_adopt`, so that a failed or interrupted fit leaves this model as it was."""

@@ -1,13 +1,12 @@
 """What every model in the catalogue promises, of topics or of vectors."""
 
 import pickle
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import scipy.sparse
-from catalogued import ALL_CASES, corpus_of, fitted
+from catalogued import ALL_CASES, corpus_of, fitted, stored
 from planted import themed_texts
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -23,13 +22,6 @@ NEW = corpus_of([*themed_texts(6, seed=1)[0], ""])
 def transform(model, corpus=NEW):
     result = model.transform(corpus)
     return result.toarray() if scipy.sparse.issparse(result) else result
-
-
-def stored(model, path):
-    """All that the model has learnt, byte for byte."""
-    model.set_params(n_jobs=1).save(path)
-    with zipfile.ZipFile(path) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -8,7 +8,8 @@ import os
 import signal
 import socket
 import threading
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import NoReturn
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -18,6 +19,7 @@ _CLEAR_LINE_AND_SHOW_CURSOR = b"\r\x1b[2K\x1b[?25h"
 # The main thread holds this while a temporary file exists: `with interrupts.writing: ...`
 writing = threading.Lock()
 _heard: list[int] = []
+_postponers: list[Callable[[], bool]] = []
 
 
 def listen() -> None:
@@ -29,6 +31,16 @@ def listen() -> None:
     threading.Thread(target=_watch, args=[receiver], name="firth-signals", daemon=True).start()
 
 
+@contextmanager
+def postponed_by(promise_to_stop: Callable[[], bool]) -> Iterator[None]:
+    """In this block a signal calls `promise_to_stop`, and ends the process only if that returns False."""
+    _postponers.append(promise_to_stop)
+    try:
+        yield
+    finally:
+        _postponers.pop()
+
+
 def stop() -> NoReturn:
     """End the process without waiting for busy threads."""
     with writing:
@@ -38,13 +50,18 @@ def stop() -> NoReturn:
 
 
 def _watch(receiver: socket.socket) -> None:
-    while (number := receiver.recv(1)[0]) not in _SIGNALS:
-        pass
-    _heard.append(number)
-    stop()
+    while True:
+        if (number := receiver.recv(1)[0]) in _SIGNALS:
+            _heard.append(number)
+            if not any(promise_to_stop() for promise_to_stop in _postponers):
+                stop()
+            with suppress(OSError):
+                os.write(2, b"Stopping after this pass, to go on with --resume. Press Ctrl-C again to stop at once.\n")
 
 
 def _unwind_or_stop(number: int, _frame: object) -> None:
+    if _postponers and not writing.locked():
+        return  # `_watch` decides
     _heard.append(number)
     # A second Ctrl-C must not cut the clean-up short.
     for each in _SIGNALS:

@@ -13,6 +13,7 @@ from firth.cli import interrupts
 from firth.cli.files import check_output
 from firth.cli.groups import with_option_groups
 from firth.cli.inputs import Inputs, Preparing, Reading, say_summary
+from firth.cli.long_runs import LongRun
 from firth.cli.model_options import Running, build_model
 from firth.cli.terminal import say, show, show_json
 from firth.cli.topics import AsJson
@@ -51,6 +52,7 @@ def embed(
         str | None, typer.Option(metavar="NAME", help="skipgram (the default), cbow, ppmi or svd.")
     ] = None,
     running: Running,
+    long_run: LongRun,
     reading: Reading,
     preparing: Preparing,
 ) -> None:
@@ -65,7 +67,8 @@ def embed(
     settings = running.settings() | ({"architecture": name} if name in _ARCHITECTURES else {})
     estimator, inputs = build_model(context, _model_class(name), inputs, settings)
     _check_output(output, inputs)
-    save_vectors(train_vectors(estimator, _read_corpus(inputs, reading, preparing)), output)
+    with long_run.writing(output):
+        save_vectors(train_vectors(estimator, _read_corpus(inputs, reading, preparing)), output)
 
 
 def similar(

@@ -1,4 +1,4 @@
-"""Runs the rounds of a fit on threads, and shows how far it has come.
+"""Runs the rounds of a fit on threads, shows how far it has come, and keeps its checkpoints.
 
 A fit is a number of passes, a pass is a fixed sequence of rounds, and a round is a set of independent tasks whose
 results are merged in task order. What the tasks are follows from the data and the settings alone, and their random

@@ -11,20 +11,20 @@ _SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
-def progress_bar(n_passes: int, label: str) -> Iterator[Iterator[int]]:
-    """Yield the numbers 1 to `n_passes`, showing each as it is done."""
+def progress_bar(first: int, n_passes: int, label: str) -> Iterator[Iterator[int]]:
+    """Yield the numbers `first` to `n_passes`, showing each as it is done."""
     console = Console(stderr=True)
     if not console.is_terminal:
-        yield _logged(console, n_passes, label)
+        yield _logged(console, first, n_passes, label)
         return
     columns = TextColumn(label), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        yield iter(bar.track(range(1, n_passes + 1)))
+        yield iter(bar.track(range(first, n_passes + 1), n_passes, completed=first - 1))
 
 
-def _logged(console: Console, n_passes: int, label: str) -> Iterator[int]:
+def _logged(console: Console, first: int, n_passes: int, label: str) -> Iterator[int]:
     due = time.monotonic()
-    for number in range(1, n_passes + 1):
+    for number in range(first, n_passes + 1):
         if time.monotonic() >= due:
             console.out(f"{label}: pass {number:,} of at most {n_passes:,}", highlight=False)
             due = time.monotonic() + _SECONDS_BETWEEN_LINES

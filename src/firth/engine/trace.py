@@ -10,12 +10,14 @@ import polars as pl
 class Trace:
     """The value of the measure `name` after some of the passes."""
 
+    carried = "passes", "values"
+
     name: str
     passes: list[int] = field(default_factory=list)
     values: list[float] = field(default_factory=list)
 
     def record(self, number: int, value: float) -> None:
-        self.passes.append(number)
+        self.passes.append(int(number))
         self.values.append(float(value))
 
     def has_settled(self, tol: float | None, window: int = 1) -> bool:

@@ -69,7 +69,7 @@ class TopicModel(Displayed, TransformerMixin, Curatable, ABC):
             corpus = corpus[originals]
         model._check_size(corpus)
         model.topic_names_ = []
-        with model._engine() as engine:
+        with model._engine_to_fit(corpus) as engine:
             model._fit(corpus, engine)
         model.topic_names_ += [None] * (len(model.components_) - len(model.topic_names_))
         model.topic_shares_ = model._topic_shares(corpus)

@@ -24,6 +24,7 @@ class Shard(NamedTuple):
     """A run of documents, and its tokens cut into one cell for each block of words. `docs` count from its start."""
 
     rows: slice
+    topics: np.ndarray  # of all its tokens; the cells hold views of this
     cells: list[Tokens]
 
 
@@ -56,7 +57,7 @@ class Grid:
         for cell in cells:
             _interleave(cell.docs, self.batch)
             _interleave(cell.words, self.batch)
-        return Shard(rows, cells)
+        return Shard(rows, tokens.topics, cells)
 
 
 def default_shards(n_tokens: int) -> int:

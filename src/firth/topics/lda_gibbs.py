@@ -9,6 +9,7 @@ from firth.kernels import gibbs
 from firth.kernels.gibbs import Counts, Priors
 from firth.kernels.simd import aligned_zeros, pad_rows, padded
 from firth.text import Corpus
+from firth.topics.burn_in import BurnIn
 from firth.topics.grid import Grid
 from firth.topics.polya import Polya, Tally
 from firth.topics.seeds import seed_counts
@@ -18,7 +19,6 @@ _SWEEPS_PER_CHECK = 10
 _MOST_COOLING = 200
 # Short chains can rest on a plateau that looks like the end.
 _LEAST_BURN_IN = 300
-_CHECKS_PER_WINDOW = 5
 # Neighbouring sweeps are so alike that more samples than this add only cost.
 _MOST_SAMPLES = 25
 
@@ -29,6 +29,8 @@ class Chain:
     A round's tasks each start from the same topic totals and do not see each other's changes to them until it ends.
     Seeds are made-up tokens that stay in the counts and are never resampled, which is the same as a larger prior.
     """
+
+    carried: tuple[str, ...] = "topics", "doc_topic", "word_topic", "totals", "doc_topic_prior", "group_priors"
 
     def __init__(
         self,
@@ -56,26 +58,26 @@ class Chain:
         self.doc_topic = aligned_zeros((len(corpus), width), _counter(grid.lengths.max(), np.uint16))
         self.word_topic = aligned_zeros((corpus.shape[1], width), _counter(most_in_word, np.uint16))
         self.totals: np.ndarray = np.zeros(width, _counter(grid.lengths.sum() + self.seeds.sum(), np.int32))
+        self.topics = [shard.topics for shard in grid.shards]
         self._start()
 
     def run(self, max_iter: int, tol: float | None, optimize_priors: bool) -> tuple[Trace, np.ndarray, np.ndarray]:
         """Cool, burn in, then average over half as many sweeps again. Return the trace, the topics and the mixtures."""
-        trace, average = Trace("log_likelihood"), Average(self)
-        cooling, burn_in, last = min(_MOST_COOLING, max_iter // 2), max_iter * 2 // 3, max_iter
-        for sweep in self.engine.passes(max_iter, "Sampling"):
+        trace, average, plan = Trace("log_likelihood"), Average(self), BurnIn(max_iter, _LEAST_BURN_IN)
+        cooling = min(_MOST_COOLING, max_iter // 2)
+        for sweep in self.engine.passes(max_iter, "Sampling", self, trace, average, plan):
             self.sweep(sweep, heat=max(0, 1 - sweep / (cooling + 1)))
-            if sweep % _SWEEPS_PER_CHECK == 0 or sweep == last:
+            if sweep % _SWEEPS_PER_CHECK == 0 or sweep == plan.last:
                 documents, topics = self.tally()
-                if optimize_priors and cooling <= sweep <= burn_in + _SWEEPS_PER_CHECK:
+                if optimize_priors and cooling <= sweep <= plan.end + _SWEEPS_PER_CHECK:
                     self.doc_topic_prior = documents.fit_each(self.doc_topic_prior)
                     self.group_priors = topics.fit_scale(self.group_priors)
                 joint = documents.log_likelihood(self.doc_topic_prior) + topics.log_likelihood(self.group_priors)
                 trace.record(sweep, joint / self.grid.lengths.sum())
-                if _LEAST_BURN_IN <= sweep < burn_in and trace.has_settled(tol, _CHECKS_PER_WINDOW):
-                    burn_in, last = sweep, sweep * 3 // 2
-            if sweep > burn_in and (last - sweep) % max(2, (last - burn_in) // _MOST_SAMPLES) == 0:
+                plan.end_if_settled(sweep, trace, tol)
+            if plan.is_sampled(sweep, max(2, (plan.last - plan.end) // _MOST_SAMPLES)):
                 average.add()
-            if sweep == last:
+            if sweep == plan.last:
                 break
         return trace, average.topics(), average.mixtures()
 
@@ -118,7 +120,7 @@ class Chain:
             self.totals += change
 
     def _cell(self, diagonal: int, shard: int) -> tuple[gibbs.Tokens, Counts]:
-        rows, cells = self.grid.shards[shard]
+        rows, _, cells = self.grid.shards[shard]
         return cells[(shard + diagonal) % len(cells)], Counts(self.doc_topic[rows], self.word_topic, self.totals.copy())
 
     def _resample_cell(self, priors: Priors, sweep: int, diagonal: int, shard: int) -> np.ndarray:
@@ -142,7 +144,7 @@ class Chain:
     def _draw_first_topics(self, shard: int) -> None:
         """Topics start at random, but a document with a seed word starts half in that word's topic."""
         rng = np.random.default_rng(random_key(self.seed, "start", shard))
-        rows, cells = self.grid.shards[shard]
+        rows, _, cells = self.grid.shards[shard]
         for cell in cells:
             cell.topics[:] = rng.integers(self.n_topics, size=len(cell.topics), dtype=np.uint16)
         if not len(self.seeds):
@@ -158,6 +160,8 @@ class Chain:
 
 class Average:
     """The sum of a chain's counts over several sweeps, and the posterior means that it gives."""
+
+    carried = "doc_topic", "word_topic", "n_samples"
 
     def __init__(self, chain: Chain) -> None:
         self.chain, self.n_samples = chain, 0

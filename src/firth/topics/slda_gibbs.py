@@ -23,6 +23,8 @@ class SupervisedChain(Chain):
     `n_classes` is 0 for a number.
     """
 
+    carried = *Chain.carried, "regression"
+
     def __init__(
         self,
         corpus: Corpus,

@@ -11,7 +11,7 @@ from sklearn.base import TransformerMixin
 from firth.archive import State
 from firth.display import Displayed
 from firth.engine import Engine
-from firth.estimator import Estimator, plain
+from firth.estimator import Estimator
 from firth.text import Corpus
 from firth.vectors.preparation import training_corpus, vector_corpus
 from firth.vectors.word_vectors import WordVectors
@@ -44,9 +44,9 @@ class VectorModel(Displayed, TransformerMixin, Estimator, ABC):
         """Learn vectors from a Corpus, texts or lists of tokens. `y` is ignored."""
         model = self._fresh_copy()
         corpus = vector_corpus(X)
-        model.context_vectors_ = None
-        with model._engine() as engine:
-            model._fit(training_corpus(corpus), engine)
+        training, model.context_vectors_ = training_corpus(corpus), None
+        with model._engine_to_fit(training) as engine:
+            model._fit(training, engine)
         model.vectors_.provenance = model._provenance(corpus)
         return self._adopt(model)
 
@@ -83,10 +83,9 @@ class VectorModel(Displayed, TransformerMixin, Estimator, ABC):
         return tags
 
     def _provenance(self, corpus: Corpus) -> dict[str, Any]:
-        settings = self.get_params(deep=False) | {"random_state": self.seed_}
         return {
             "model": self.kind,
-            "settings": plain({name: value for name, value in settings.items() if name not in ("n_jobs", "verbose")}),
+            "settings": self._deciding_settings(),
             "source": corpus.source,
             "summary": asdict(corpus.summary._without_quotes()),
         }

@@ -114,6 +114,8 @@ class _Lanczos:
     The rows of `basis` are orthonormal, and `projected` is basis A A' basis', which is block tridiagonal.
     """
 
+    carried = "basis", "projected", "_next_check", "rng"
+
     def __init__(self, wide: _Operator, tall: _Operator, rank: int, seed: int, engine: Engine) -> None:
         self.wide, self.tall, self.rank, self.engine = wide, tall, rank, engine
         self.rng = np.random.default_rng(int(random_key(seed, "lanczos")))
@@ -125,16 +127,16 @@ class _Lanczos:
     def solve(self) -> tuple[np.ndarray, np.ndarray]:
         self.basis[:LANES] = _orthonormal(self._random_block())[0].T
         most = _most_vectors(self.rank)
-        next_check = 3 * self.rank
-        for number in self.engine.passes(most // LANES, "Factorising"):
+        self._next_check = 3 * self.rank
+        for number in self.engine.passes(most // LANES, "Factorising", self):
             size = number * LANES
             coupling = self._extend(size)
-            if size >= next_check:
+            if size >= self._next_check:
                 squares, mixes = _largest_eigenpairs(self.projected[:size, :size], self.rank)
                 residuals = np.linalg.norm(coupling @ mixes[-LANES:], axis=0)
                 if (residuals <= _TOLERANCE * squares + 1e-7 * squares[0]).all():
                     break
-                next_check = min(most, size + size // 6)
+                self._next_check = min(most, size + size // 6)
         mixes = mixes.astype(np.float32)
         parts = self.engine.map(lambda slab: self.basis[: len(mixes), slab].T @ mixes, self.slabs)
         return squares, np.concatenate(parts)

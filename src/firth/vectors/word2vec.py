@@ -169,8 +169,8 @@ class Word2Vec(VectorModel):
             seed=self.seed_,
         )
         training, trace = Training(text, counts, loss, settings, engine), Trace("loss")
-        for epoch in engine.passes(settings.epochs, "word2vec"):
-            total, n_predictions = training.run_epoch(epoch)
+        training.run()
+        for epoch, (total, n_predictions) in enumerate(zip(training.losses, training.n_predictions, strict=True), 1):
             if not np.isfinite(total):
                 raise self._diverged()
             if n_predictions:

@@ -25,6 +25,8 @@ class Stiffness:
     `updates` is each row's expected number of updates in a round: first the inputs, then the outputs.
     """
 
+    carried = ("_axes",)
+
     def __init__(self, updates: np.ndarray, dim: int, width: int, key: np.uint64) -> None:
         self._updates = updates.astype(np.float32)
         inputs, outputs = np.split(updates, 2)

@@ -5,6 +5,7 @@ An epoch cuts the tokens into equal stretches, whatever the documents' lengths, 
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -58,11 +59,14 @@ class Stretch(NamedTuple):
 class Training:
     """The state of a fit. `model` has a row for each word, and then one for each output."""
 
+    carried = "model", "losses", "n_predictions", "_stiffness"
+
     def __init__(self, text: Text, counts: np.ndarray, loss: Loss, settings: Settings, engine: Engine) -> None:
         self._text, self._loss, self._settings, self._engine = text, loss, settings, engine
         self._counts, self._n_words = counts, len(counts)
         self.model = aligned_zeros((2 * self._n_words, padded(settings.dim)))
         self._copies = self.model[:0]
+        self.losses, self.n_predictions = np.zeros(settings.epochs), np.zeros(settings.epochs, np.int64)
         length = self._longest_stretch()
         self._cuts = self._cut_text(length)
         while length > _SHORTEST_FOR_MEMORY and self._copies_too_much():
@@ -71,22 +75,34 @@ class Training:
         self._stiffness = Stiffness(self._updates_a_round(), settings.dim, padded(settings.dim), self._key("axes"))
         engine.map(self._start_words, range(0, self._n_words, _ROWS_A_BLOCK))
 
-    def run_epoch(self, epoch: int) -> tuple[float, int]:
-        """Train on every stretch once; return the summed loss and the number of predictions. Epochs count from 1."""
-        settings = self._settings
+    def run(self) -> None:
+        """Train on every stretch once an epoch, or until the loss is not finite. To the engine a round is a pass."""
+        n_rounds = [len(self._round_bounds(epoch)) - 1 for epoch in range(1, self._settings.epochs + 1)]
+        before = np.cumsum([0, *n_rounds])
+        plan = lru_cache(1)(self._plan)
+        for number in self._engine.passes(int(before[-1]), "word2vec", self):
+            epoch = int(np.searchsorted(before, number))
+            numbers, rates = plan(epoch)[number - before[epoch - 1] - 1]
+            for loss, n_predictions in self._run_round([(epoch, number) for number in numbers], rates):
+                self.losses[epoch - 1] += loss
+                self.n_predictions[epoch - 1] += n_predictions
+            if not np.isfinite(self.losses[epoch - 1]):
+                break
+
+    def _round_bounds(self, epoch: int) -> np.ndarray:
+        """How many stretches come before each round of an epoch, and then how many there are. Epochs count from 1."""
+        n_shards, n_stretches = self._settings.n_shards, len(self._cuts) - 1
+        n_alone = min(n_stretches, _ROUNDS_ALONE * n_shards) if epoch == 1 else 0
+        return np.r_[:n_alone, n_alone : n_stretches + 1 : n_shards]
+
+    def _plan(self, epoch: int) -> list[tuple[list[int], tuple[float, float]]]:
+        """For each round of an epoch, its stretches, and the rates at its start and end."""
+        settings, bounds = self._settings, self._round_bounds(epoch)
         order = np.random.default_rng(self._key("order", epoch)).permutation(len(self._cuts) - 1)
-        n_alone = min(len(order), _ROUNDS_ALONE * settings.n_shards) if epoch == 1 else 0
-        bounds = np.r_[:n_alone, n_alone : len(order) + 1 : settings.n_shards]
         rounds = [order[start:stop].tolist() for start, stop in pairwise(bounds)]
         done = (epoch - 1 + bounds / len(order)) / settings.epochs
         rates = pairwise((settings.learning_rate * (1 - done * (1 - _LAST_RATE))).tolist())
-        loss, n_predictions = 0.0, 0
-        for numbers, rate in zip(rounds, rates, strict=True):
-            for more_loss, more_predictions in self._run_round([(epoch, number) for number in numbers], rate):
-                loss, n_predictions = loss + more_loss, n_predictions + more_predictions
-            if not np.isfinite(loss):
-                break
-        return loss, n_predictions
+        return list(zip(rounds, rates, strict=True))
 
     def _key(self, *place: int | str) -> np.uint64:
         return random_key(self._settings.seed, *place)

@@ -1,0 +1,174 @@
+"""Saves a fit between two passes, and takes it up again with the same bits."""
+
+import logging
+import os
+import signal
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from firth import archive
+from firth.archive import State
+from firth.engine.carrying import pack, unpack
+from firth.errors import FirthWarning, FormatError, OutputError, SettingError
+from firth.settings import FLAG, NONE, number
+
+_KIND = "checkpoint"
+_USUAL_SECONDS = 300
+# Unless the user says how often, a checkpoint waits this many times as long as the last one took to write.
+_WAIT_FOR_EACH_SECOND_WRITING = 50
+
+_active: ContextVar["Checkpoints | None"] = ContextVar("checkpoints", default=None)
+_log = logging.getLogger("firth")
+
+
+@contextmanager
+def checkpoints(
+    path: str | os.PathLike[str], every: float | None = None, *, resume: bool = False
+) -> Iterator["Checkpoints"]:
+    """Keep the state of the one fit in this block in the file `path`, which is removed if the block succeeds.
+
+    It is written `every` so many seconds, by default five minutes, and at Ctrl-C. With `resume`, the fit goes on from
+    that file if there is one, and ends with the same bits as an unbroken fit.
+    """
+    (number(0) | NONE).check("every", every)
+    FLAG.check("resume", resume)
+    kept = Checkpoints(Path(path), every, resume)
+    token = _active.set(kept)
+    try:
+        with _first_interrupt_calls(kept.stop_after_pass):
+            yield kept
+    finally:
+        _active.reset(token)
+    kept.path.unlink(missing_ok=True)
+
+
+def active_checkpoints() -> "Checkpoints | None":
+    return _active.get()
+
+
+class Checkpoints:
+    """A fit may run several loops of passes, its stages. A resumed fit runs those before the saved one again."""
+
+    def __init__(self, path: Path, every: float | None, resume: bool) -> None:
+        self.path, self._every = path, every
+        archive.check_writable(path)
+        archive.remove_leftovers(path)
+        found = _read(path) if path.exists() else None
+        self._saved = found if resume else None
+        # Ctrl-C at the warning below must not cost the earlier run.
+        self._is_of_another_run = found is not None and not resume
+        if self._is_of_another_run:
+            message = f"{path} is left from an earlier run, and will be replaced. `resume=True` would go on from it."
+            warnings.warn(message, FirthWarning, stacklevel=4)
+        elif resume and found is None:
+            _log.warning("There is no checkpoint %s, so this run starts at the beginning.", path)
+        self._describe: Callable[[], State] | None = None
+        self._stage, self._can_stop, self._is_stopping = 0, False, False
+        self._due = time.monotonic() + (_USUAL_SECONDS if every is None else every)
+
+    @property
+    def saved_seed(self) -> int | None:
+        return None if self._saved is None else int(self._saved["fit"]["settings"]["random_state"])
+
+    def begin(self, describe: Callable[[], State]) -> None:
+        """Start the fit. `describe` gives its `model`, its `settings`, and digests of its `data` and `versions`."""
+        if self._describe is not None:
+            raise SettingError("One `with firth.checkpoints(...)` block holds one fit. Give each fit its own.")
+        self._describe = cache(describe)
+        if self._saved is not None and (differences := _differences(self._saved["fit"], self._describe())):
+            raise SettingError(
+                f"{self.path} is from another fit: {'; '.join(differences)}. "
+                "Run as before, or start again without `resume=True`."
+            )
+
+    def passes(self, numbers: Callable[[int], Iterator[int]], state: tuple[Any, ...]) -> Iterator[int]:
+        """Yield `numbers(first)`, with `state` put back before the first and saved between passes when that is due."""
+        self._stage += 1
+        first = 1
+        if self._saved is not None and self._saved["stage"] == self._stage:
+            saved, self._saved = self._saved, None
+            unpack(saved["state"], state)
+            first = saved["passes"] + 1
+            _log.warning("Resuming after pass %s, from %s.", f"{first - 1:,}", self.path)
+        try:
+            for done in numbers(first):
+                yield done
+                # Not before: the first pass may compile, and a stage that is run again has nothing new to save.
+                self._can_stop = self._saved is None
+                if self._can_stop and (self._is_stopping or time.monotonic() >= self._due):
+                    self._write(done, state)
+                if self._is_stopping:
+                    raise KeyboardInterrupt
+        finally:
+            self._can_stop = False
+
+    def stop_after_pass(self) -> bool:
+        """Ask for a checkpoint and then `KeyboardInterrupt`. If this returns False, neither will come."""
+        if self._is_stopping or self._is_of_another_run or not self._can_stop:
+            return False
+        self._is_stopping = True
+        return True
+
+    def _write(self, done: int, state: tuple[Any, ...]) -> None:
+        assert self._describe is not None
+        start = time.monotonic()
+        content = {"fit": self._describe(), "stage": self._stage, "passes": done, "state": pack(state)}
+        try:
+            archive.write(self.path, _KIND, content)
+        except OutputError as error:
+            warnings.warn(f"{error} The run goes on, and any earlier checkpoint stands.", FirthWarning, stacklevel=1)
+        else:
+            self._is_of_another_run = False
+            if self._is_stopping:
+                _log.warning("Saved the state after pass %s to %s.", f"{done:,}", self.path)
+        now = time.monotonic()
+        usual = max(_USUAL_SECONDS, (now - start) * _WAIT_FOR_EACH_SECOND_WRITING)
+        self._due = now + (usual if self._every is None else self._every)
+
+
+def _read(path: Path) -> State:
+    kind, state = archive.read(path)
+    if kind != _KIND:
+        raise FormatError(f"{path} holds a '{kind}', not a checkpoint. Give the checkpoint a file of its own.")
+    return state
+
+
+def _differences(then: State, now: State) -> list[str]:
+    if then["model"] != now["model"]:
+        return [f"the model was {then['model']}, not {now['model']}"]
+
+    def changed(part: str) -> list[tuple[str, Any, Any]]:
+        pairs = ((name, then[part].get(name), value) for name, value in now[part].items())
+        return [(name, old, new) for name, old, new in pairs if old != new]
+
+    return [
+        *(f"it had `{name}={old!r}`, not {new!r}" for name, old, new in changed("settings")),
+        *(f"its {name} differ" for name, _, _ in changed("data")),
+        *(f"it ran on {name} {old}, not {new}" for name, old, new in changed("versions")),
+    ]
+
+
+@contextmanager
+def _first_interrupt_calls(postpone: Callable[[], bool]) -> Iterator[None]:
+    """A program with a handler of its own keeps it."""
+    is_ours = threading.current_thread() is threading.main_thread()
+    if not is_ours or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+
+    def handle(*_: Any) -> None:
+        if not postpone():
+            raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, handle)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
