@@ -6,38 +6,74 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from firth import catalog
+from firth.cli.groups import with_option_groups
+from firth.cli.inputs import Reading
+from firth.cli.model_options import Threads, given
+from firth.cli.scores import Scoring, score_topics
+from firth.cli.spelling import long_flag
 from firth.cli.terminal import show, show_json
 from firth.cli.topics import AsJson
-from firth.cli.vectors import Method, VectorFile, open_any
-from firth.errors import FormatError, InputError
+from firth.cli.vectors import open_any
+from firth.errors import InputError, SettingError
 
 if TYPE_CHECKING:
     from firth.vectors.word_vectors import WordVectors
 
+_MOST_WORDS = 300_000
 
+
+@with_option_groups
 def evaluate(
-    path: VectorFile,
+    path: Annotated[str, typer.Argument(metavar="MODEL", help="A topic model from firth fit, or word vectors.")],
     inputs: Annotated[
-        list[str] | None, typer.Argument(metavar="INPUT...", help="Files of analogies or of scored word pairs.")
+        list[str] | None,
+        typer.Argument(
+            metavar="INPUT...", help="For topics, new documents. For vectors, files of analogies or of scored pairs."
+        ),
     ] = None,
-    limit: Annotated[int, typer.Option(metavar="N", min=1, help="Use only the first N words.")] = 300_000,
-    method: Method = "add",
+    *,
     as_json: AsJson = False,
+    threads: Threads = None,
+    scoring: Scoring,
+    limit: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", min=1, help="Use only the first N words. By default 300,000.", rich_help_panel="Word vectors"
+        ),
+    ] = None,
+    method: Annotated[
+        str | None,
+        typer.Option(metavar="add|mul", help="Answer analogies by 3CosAdd or 3CosMul.", rich_help_panel="Word vectors"),
+    ] = None,
+    reading: Reading,
 ) -> None:
-    """Score word vectors on analogies and on people's ratings of word pairs."""
-    held = open_any(path, limit)
+    """Score a topic model and flag its doubtful topics, or score word vectors.
+
+    Topics get held-out perplexity, coherence, exclusivity and diversity, each with how it was computed. Vectors are
+    scored on analogies and on people's ratings of word pairs.
+    """
+    held = open_any(path, limit or _MOST_WORDS)
     if held.kind in catalog.TOPIC_MODELS:
-        raise FormatError(f"{path} holds topics, and firth evaluate scores word vectors. Make them with firth embed.")
+        _refuse(given(limit=limit, method=method), f"word vectors, and {path} holds topics")
+        held.set_params(**given(n_jobs=threads)).check_settings()
+        score_topics(held, inputs or [], scoring, reading, as_json)
+        return
+    _refuse(scoring.options() | reading.options(), f"topic models, and {path} holds word vectors")
     if not inputs:
         raise InputError(
             "Name a file to score the vectors on, with lines such as 'man king woman queen' or 'cat dog 7.5'."
         )
-    scores = [{"file": name, **_score_vectors(held, name, limit, method)} for name in inputs]
+    scores = [{"file": name, **_score_vectors(held, name, limit or _MOST_WORDS, method or "add")} for name in inputs]
     if as_json:
         show_json(scores)
         return
     for score in scores:
         (_show_pairs if score["test"] == "word_pairs" else _show_analogies)(score)
+
+
+def _refuse(options: dict[str, Any], purpose: str) -> None:
+    if options:
+        raise SettingError(f"{long_flag(next(iter(options)))} is for {purpose}. Leave it out.")
 
 
 def _score_vectors(vectors: "WordVectors", path: str, limit: int, method: str) -> dict[str, Any]:
