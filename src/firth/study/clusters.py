@@ -6,12 +6,15 @@ import numpy as np
 import polars as pl
 
 from firth.errors import FirthWarning, InputError
+from firth.evaluate.splits import is_split
 from firth.text import Corpus
 from firth.text.readers.columns import quoted
 from firth.topics import columns
 
 # A column with nearly as many values as there are clusters would change little, and may nest by chance.
 _MOST_GROUPS_A_CLUSTER = 0.75
+# Two speakers with one surname, or one who changed party, must not silence the warning.
+_SELDOM, _ENOUGH_UNITS = 0.25, 20
 
 
 def cluster_column(corpus: Corpus, metadata: pl.DataFrame, cluster_by: str | None) -> pl.Series | None:
@@ -20,7 +23,7 @@ def cluster_column(corpus: Corpus, metadata: pl.DataFrame, cluster_by: str | Non
         columns.COLUMN.check("cluster_by", cluster_by)
         column = columns.required(metadata, cluster_by, "cluster_by")
         return column.str.strip_chars() if column.dtype == pl.String else column
-    if corpus.source.get("split") is not None and "parent_id" in corpus.metadata.columns:
+    if is_split(corpus):
         return corpus.metadata["parent_id"]
     return None
 
@@ -43,21 +46,32 @@ def numbered(column: pl.Series | None, n_rows: int, *, is_chosen: bool) -> np.nd
 
 
 def warn_of_nesting(by: pl.Series, metadata: pl.DataFrame, clusters: np.ndarray) -> None:
-    """Name the columns, coarser than the clusters, within whose groups `by` never changes."""
+    """Name the columns, coarser than the clusters, within whose groups `by` never or seldom changes."""
     n_values, most = by.n_unique(), _MOST_GROUPS_A_CLUSTER * (clusters.max() + 1)
     found = []
     for column in metadata:
         if column.name == by.name or column.dtype.is_nested() or column.dtype == pl.Object:
             continue
-        rows = pl.DataFrame({"group": column, "by": by}).drop_nulls()
         # With no more groups than `by` has values, a column only names those values again.
-        if 2 * len(rows) > len(by) and n_values < (n_groups := rows["group"].n_unique()) == rows.n_unique() <= most:
-            found.append((n_groups, column.name))
+        if 2 * column.count() > len(by) and n_values < (n_groups := column.drop_nulls().n_unique()) <= most:
+            units = pl.DataFrame({"group": column, "by": by, "cluster": clusters}).drop_nulls().unique()
+            mixing = _mixing(units)
+            if mixing == 0 or (mixing < _SELDOM and len(units) - n_groups >= _ENOUGH_UNITS):
+                found.append((mixing > 0, n_groups, column.name))
     if found:
-        (n_groups, name), *others = sorted(found)
-        also = f" (and of {quoted([other for _, other in others], 3)})" if others else ""
+        (is_mixed, n_groups, name), *others = sorted(found)
+        also = f" (or of {quoted([other for *_, other in others], 3)})" if others else ""
         message = (
-            f"{by.name!r} never changes within the {n_groups:,} groups of {name!r}{also}. Documents of one group are "
-            f"probably alike, so these intervals are too narrow. Use `cluster_by={name!r}`."
+            f"{by.name!r} {'seldom' if is_mixed else 'never'} changes within the {n_groups:,} groups of {name!r}{also}. "
+            f"Documents of one group are probably alike, so these intervals are too narrow. Use `cluster_by={name!r}`."
         )
         warnings.warn(message, FirthWarning, stacklevel=5)
+
+
+def _mixing(units: pl.DataFrame) -> float:
+    """The chance that two units of one group differ in `by`, over the chance that any two do."""
+    cells = units.group_by("group", "by").len("n").cast({"n": pl.Float64})
+    sizes, squares = cells.group_by("group").agg(size=pl.col("n").sum(), squares=(pl.col("n") ** 2).sum())[:, 1:]
+    within = (sizes - squares / sizes).to_numpy().sum() / max(1, len(units) - len(sizes))
+    overall = 1 - np.square(units["by"].unique_counts().to_numpy() / len(units)).sum()
+    return within / overall if overall else 1.0

@@ -94,6 +94,7 @@ class Design:
             "by": by.name,
             "form": self.by.form,
             "adjusted_for": "; ".join(f"{other.name} ({other.form})" for other in self.others) or None,
+            "interactions": "; ".join(f"{other.name} ({other.form})" for other in self.moderators) or None,
             "weights": question.weights,
             "cluster_by": None if unit is None else unit.name,
             "n_clusters": self.n_clusters,

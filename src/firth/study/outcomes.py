@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from firth.evaluate.topic_set import TopicSet
 from firth.topics.base import TopicModel
-from firth.topics.curation_view import CuratedTopics
 
 
 def measure(model: TopicModel) -> str:
@@ -12,17 +12,8 @@ def measure(model: TopicModel) -> str:
 
 def document_shares(model: TopicModel, rows: np.ndarray) -> np.ndarray:
     """Rows x fitted topics. Amounts become shares as they do in `topic_shares_`; signed coordinates stay."""
-    weights = model.doc_topic_[rows].astype(np.float64)
-    if model._weight_kind != "amounts":
-        return weights
-    if model.curated()._is_nearest:
-        return np.equal.outer(weights.argmax(axis=1), np.arange(weights.shape[1])).astype(np.float64)
-    parts = weights * model.components_.sum(axis=1)
-    return parts / parts.sum(axis=1, keepdims=True).clip(1e-200)
-
-
-def shown_shares(model: TopicModel, view: CuratedTopics, rows: np.ndarray) -> np.ndarray:
-    return view.fold(document_shares(model, rows))
+    is_amounts = model._weight_kind == "amounts"
+    return (TopicSet.fitted(model).memberships(rows) if is_amounts else model.doc_topic_[rows]).astype(np.float64)
 
 
 def share_variances(model: TopicModel, shares: np.ndarray, rows: np.ndarray) -> np.ndarray | None:

@@ -9,13 +9,13 @@ import polars as pl
 from scipy.special import stdtr, stdtrit
 from threadpoolctl import threadpool_limits
 
-from firth.errors import FirthWarning, InputError
+from firth.errors import FirthWarning
+from firth.evaluate.topic_set import check_model
 from firth.settings import FLAG, whole
 from firth.study import outcomes
 from firth.study.design import Columns, Design, Question
 from firth.study.refits import matched_refits
 from firth.study.regression import ClusteredFit, Estimates
-from firth.text import Corpus
 from firth.text.readers.columns import fold, quoted
 from firth.topics.base import TopicModel
 
@@ -79,7 +79,7 @@ def effects(
     whole(0, 100).check("refits", refits)
     question = Question(by, adjust, interact, cluster_by, groups, baseline, smooth, weights, metadata)
     with threadpool_limits(1):
-        design = Design(fitted_corpus(model), question)
+        design = Design(check_model(model).corpus_, question)
     terms, baselines, contrasts = design.effects()
     found = _estimate(model, design, contrasts, uncertainty)
     _warn_of_doubts(model, design, terms, found)
@@ -113,7 +113,7 @@ def shares(
     """
     question = Question(by, adjust, None, cluster_by, groups, None, smooth, weights, metadata)
     with threadpool_limits(1):
-        design = Design(fitted_corpus(model), question, as_trend=True)
+        design = Design(check_model(model).corpus_, question, as_trend=True)
     found = _estimate(model, design, design.means(), uncertainty)
     _warn_of_doubts(model, design, design.by.points.cast(pl.String).to_list(), found)
     cells = {"share": found.estimate, **_interval(found)}
@@ -122,18 +122,11 @@ def shares(
     return _frame(model, design.by.points.alias("value"), cells, design.record)
 
 
-def fitted_corpus(model: Any) -> Corpus:
-    if not isinstance(model, TopicModel):
-        raise InputError(f"This needs a fitted topic model, not {type(model).__name__}.")
-    model._check_fitted()
-    return model.corpus_
-
-
 def _estimate(
     model: TopicModel, design: Design, contrasts: np.ndarray, uncertainty: bool, shown: np.ndarray | None = None
 ) -> Estimates:
     FLAG.check("uncertainty", uncertainty)
-    shown = outcomes.shown_shares(model, model.curated(), design.rows) if shown is None else shown
+    shown = model.curated().fold(outcomes.document_shares(model, design.rows)) if shown is None else shown
     doubts = outcomes.share_variances(model, shown, design.rows) if uncertainty else None
     with threadpool_limits(1):
         found = ClusteredFit(design.matrix, shown, design.clusters, design.weights, doubts).contrasts(contrasts)

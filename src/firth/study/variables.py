@@ -15,7 +15,7 @@ from firth.text.readers.numbers import has_codes, parse_numbers
 from firth.topics import columns
 
 MAX_TERMS = 300
-_POINTS = 50
+_POINTS, _MOST_LISTED = 50, 5
 # "1", "2" and "3+" are labels. With more values than this, numbers and a stray word are a mistake.
 _MOST_NUMBERED_LABELS = 12
 _MICROSECONDS_A_YEAR = 365.2425 * 86_400e6
@@ -70,6 +70,8 @@ def find_groups(names: Iterable[Any], column: pl.Series, option: str) -> list[st
 def require_variety(column: pl.Series, option: str) -> None:
     """Refuse a column, without nulls, that leaves nothing to compare."""
     n_values = column.n_unique()
+    if n_values == 0:
+        raise InputError(f"The column {column.name!r} has no value in any document with words.")
     if n_values == 1:
         raise InputError(
             f"The column {column.name!r} has a single value, {quoted(as_text(column[:1]))}, in the documents that can "
@@ -91,7 +93,8 @@ def groups(column: pl.Series, order: list[str], option: str) -> Variable:
         )
     codes = column.replace_strict(order, range(len(order)), return_dtype=pl.Int64).to_numpy()
     names, rows = [f"{column.name}={label}" for label in order], np.eye(len(order))[:, 1:]
-    return Variable(column.name, names[1:], names[0], rows[codes], pl.Series(order), rows, f"{len(order)} groups")
+    form = f"{', '.join(order[1:])} against {order[0]}" if len(order) <= _MOST_LISTED else f"{len(order)} groups"
+    return Variable(column.name, names[1:], names[0], rows[codes], pl.Series(order), rows, form)
 
 
 def curve(column: pl.Series, df: int, option: str) -> Variable:

@@ -80,7 +80,8 @@ class Corpus(Displayed):
             prepared.encoded,
             texts=series,
             duplicate_of=prepared.first_copies if settings.deduplicate else None,
-            source={"preparation": given} | ({} if split is None else {"split": split}),
+            source={"preparation": given, "n_tokens_read": int(prepared.term_counts.sum())}
+            | ({} if split is None else {"split": split}),
         )
         warnings = diagnose(series, names, prepared, settings)
         return corpus._telling(removed=prepared.removed, notes=notes + prepared.notes, warnings=warnings)

@@ -1,0 +1,46 @@
+"""Turning one set of word vectors into the axes of another."""
+
+import numpy as np
+import scipy.sparse
+from scipy.linalg import orthogonal_procrustes
+from threadpoolctl import threadpool_limits
+
+from firth.errors import InputError
+from firth.vectors.word_lists import WordList, word_list
+from firth.vectors.word_vectors import WordVectors
+
+
+def align(vectors: WordVectors, to: WordVectors, *, anchors: WordList | None = None) -> WordVectors:
+    """A copy of `vectors`, rotated to lie as near as it can to `to` (orthogonal Procrustes).
+
+    The rotation is fitted to the directions of the words that both have, or of those among `anchors`, a list or a file.
+    Lengths, and cosines within the set, do not change.
+    """
+    for each in (vectors, to):
+        if not isinstance(each, WordVectors):
+            raise InputError(f"align takes two WordVectors, such as a model's vectors_, not {type(each).__name__}.")
+        if scipy.sparse.issparse(each.matrix):
+            raise InputError("Sparse vectors cannot be rotated. Use dense ones, from Word2Vec or PPMISVD.")
+    if vectors.dim != to.dim:
+        raise InputError(f"Vectors of {vectors.dim:,} and of {to.dim:,} dimensions cannot be aligned.")
+    if anchors is None:
+        pairs = [(row, to._lexicon._ids.get(word)) for row, word in enumerate(vectors.words)]
+    else:
+        pairs = [(vectors._find(word), to._find(word)) for word in word_list(anchors, "anchors")]
+    rows = np.array([pair for pair in dict.fromkeys(pairs) if None not in pair])
+    if len(rows) < vectors.dim:
+        raise InputError(
+            f"The two sets share {len(rows):,} {'words' if anchors is None else 'of the anchors'}, and it takes at "
+            f"least {vectors.dim:,} to fix a rotation of that many dimensions."
+        )
+    with threadpool_limits(1):
+        turn = rotation(vectors._cosines.unit_rows(rows[:, 0]), to._cosines.unit_rows(rows[:, 1]))
+        matrix = vectors.matrix @ turn.astype(np.float32)
+    aligned = WordVectors(vectors.words, matrix, counts=vectors.counts, lexicon=vectors._lexicon)
+    aligned.provenance = vectors.provenance | {"aligned_on": len(rows)}
+    return aligned
+
+
+def rotation(source: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """The orthogonal matrix R for which `source @ R` is nearest to `target`."""
+    return orthogonal_procrustes(source.astype(np.float64), target.astype(np.float64))[0]

@@ -1,0 +1,71 @@
+import json
+import re
+import zipfile
+
+import polars as pl
+import pytest
+from markdown_it import MarkdownIt
+
+import firth
+from firth.study import markup, topic_table
+
+NAME = r"=1+1 | *a* <b> [x](y) 50% & $_#{} \input ~^ `z`"
+
+
+def test_the_table_has_each_shown_topic_with_its_own_passage(model, topic_of):
+    model.hide_topic(topic_of(model, "violin"))
+    table = topic_table(model, 4)
+    assert table["topic"].to_list() == model.curated().ids
+    for row in table.iter_rows(named=True):
+        topic = row["topic"]
+        assert row["top_words"] == ", ".join(model.top_words(4)[topic])
+        assert row["share"] == model.topic_shares_[topic]
+        assert {topic_of(model, word) for word in row["distinctive_words"].split(", ")} == {topic}
+        assert row["passage_id"] == model.corpus_.ids[model.doc_topic_[:, topic].argmax()]
+        assert row["passage"].strip("… ") in model.corpus_.texts[model.corpus_.ids.index(row["passage_id"])]
+
+
+def test_users_text_stays_text_in_every_format(cli, folder, model):
+    model.name_topic(0, NAME).save("m.firth")
+    outputs = [part for extension in ("md", "tex", "csv", "xlsx") for part in ("-o", f"t.{extension}")]
+    assert cli("tables", "m.firth", *outputs, "--by", "party", "--cluster-by", "speaker")[0] == 0
+
+    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse((folder / "t.md").read_text())
+    cells = [token.children for token in tokens if token.type == "inline"]
+    assert {part.type for cell in cells for part in cell} == {"text"}
+    assert (len(cells), cells[7][0].content) == (4 * 6, NAME)
+
+    row = next(line for line in (folder / "t.tex").read_text().split("\n") if line.startswith("0 &"))
+    assert row.split(" & ")[1] == (
+        r"=1+1 \textbar{} *a* \textless{}b\textgreater{} [x](y) 50\% \& \$\_\#\{\} \textbackslash{}input "
+        r"\textasciitilde{}\textasciicircum{} \textasciigrave{}z\textasciigrave{}"
+    )
+    assert pl.read_csv("t.csv")["name"][0] == f"'{NAME}"
+
+    sheets = pl.read_excel("t.xlsx", sheet_id=0)
+    assert {name: len(sheet) for name, sheet in sheets.items()} == {
+        "topics": 3,
+        "documents": 144,
+        "effects": 3,
+        "methods": 4,
+    }
+    assert sheets["topics"]["name"][0] == sheets["effects"]["name"][0] == NAME
+    assert "clustered by speaker" in sheets["methods"]["text"][0]
+    with zipfile.ZipFile("t.xlsx") as book:
+        assert not any(re.search(b"<f[ >]", book.read(name)) for name in book.namelist())
+
+
+def test_a_cell_stays_on_its_line():
+    assert markup.markdown(pl.DataFrame({"passage": ["a\n\nb\x1b"]})).splitlines()[2:] == ["| a b |"]
+
+
+def test_the_command_without_a_file_or_without_documents(cli, model):
+    assert cli("tables", "m.firth")[1].startswith("| Topic | Share | Top words | Distinctive words | Passage |")
+    model.save("bare.firth", documents=False)
+    assert [row["passage"] for row in json.loads(cli("tables", "bare.firth", "--json")[1])] == [None] * 3
+    cli("tables", "m.firth", "-o", "t.xlsx", "--no-documents")
+    assert list(pl.read_excel("t.xlsx", sheet_id=0)) == ["topics", "methods"]
+    assert "Will not write over" in cli("tables", "m.firth", "-o", "speeches.csv")[2]
+    assert "workbook" in cli("tables", "m.firth", "-o", "t.md", "--by", "party")[2]
+    with pytest.raises(firth.OutputError, match="must end in"):
+        firth.study.write_tables(model, "t.docx")
