@@ -14,7 +14,7 @@ import firth
 from benchmarks.harness import THREADS, Split, main, records, table, timed
 from firth.text import as_corpus
 
-DEPTH, ALPHA, GAMMA, TREE_SWEEPS = 3, 5.0, 0.1, 100
+DEPTH, ALPHA, TREE_SWEEPS = 3, 5.0, 100
 N_TOPICS, RATING_SWEEPS = 20, 300
 
 
@@ -46,38 +46,44 @@ def tree_perplexity(data, topics, paths):
     return float(np.exp(-np.concatenate(scores).mean()))
 
 
-def firth_tree(data, eta, sweeps=TREE_SWEEPS):
+def firth_tree(data, eta, gamma, threads, sweeps=TREE_SWEEPS):
     corpus = firth.Corpus.from_counts(data.train, data.vocabulary)
-    priors = {"doc_topic_prior": ALPHA, "topic_word_prior": eta, "branching": GAMMA}
-    model = firth.HLDA(DEPTH, **priors, max_iter=sweeps, tol=None, random_state=1, n_jobs=THREADS)
+    priors = {"doc_topic_prior": ALPHA, "topic_word_prior": eta, "branching": gamma}
+    model = firth.HLDA(DEPTH, **priors, max_iter=sweeps, tol=None, random_state=1, n_jobs=threads)
     return timed(lambda: model.fit(corpus))[0], model.components_, model.paths_
 
 
-def tomotopy_tree(data, eta):
-    model = tomotopy.HLDAModel(depth=DEPTH, alpha=ALPHA, eta=eta, gamma=GAMMA, seed=1)
+def tomotopy_tree(data, eta, gamma, threads):
+    model = tomotopy.HLDAModel(depth=DEPTH, alpha=ALPHA, eta=eta, gamma=gamma, seed=1)
     model.optim_interval = 0
     for document in data.token_lists():
         model.add_doc(document)
-    seconds = train(model, TREE_SWEEPS)
+    seconds = train(model, TREE_SWEEPS, threads)
     topics = np.array([model.get_topic_word_dist(topic) for topic in range(model.k)])
-    return seconds, topics[:, data.columns(model.used_vocabs)], np.array([document.path for document in model.docs])
+    # tomotopy's public `paths` raises an error: it asks for `_paths`, which is `_path`.
+    return seconds, topics[:, data.columns(model.used_vocabs)], np.array([document._path for document in model.docs])
 
 
-def train(peer, sweeps):
+def train(peer, sweeps, threads=THREADS):
     with warnings.catch_warnings(action="ignore"):  # that its threads make the result vary
-        return timed(lambda: peer.train(sweeps, workers=THREADS))[0]
+        return timed(lambda: peer.train(sweeps, workers=threads))[0]
 
 
 def hlda(folder):
-    """Each tool at several values of eta, since one value gives them trees of different sizes."""
+    """The same priors give the tools trees of very different sizes, so each gets those for about 60 and 130 topics."""
     data = associated_press(folder)
-    firth_tree(data, 0.2, sweeps=4)
-    row = table("Tool", "Eta", "Topics by level", "Perplexity", "Time")
-    for eta in (0.5, 0.2, 0.1):
-        for name, fit in {"firth": firth_tree, "tomotopy": tomotopy_tree}.items():
-            seconds, topics, paths = fit(data, eta)
-            shape = " + ".join(str(len(set(nodes))) for nodes in paths.T)
-            row(name, eta, shape, f"{tree_perplexity(data, topics, paths):.0f}", f"{seconds:.1f} s")
+    firth_tree(data, 0.2, 0.1, THREADS, sweeps=4)
+    row = table("Tool", "Eta", "Gamma", "Threads", "Topics by level", "Perplexity", "Time")
+    for name, fit, *settings in [
+        ("firth", firth_tree, 0.5, 0.1, THREADS),
+        ("tomotopy", tomotopy_tree, 0.1, 1, THREADS),
+        ("tomotopy", tomotopy_tree, 0.1, 1, 1),
+        ("firth", firth_tree, 0.2, 0.1, THREADS),
+        ("tomotopy", tomotopy_tree, 0.1, 2, 1),
+    ]:
+        seconds, topics, paths = fit(data, *settings)
+        shape = " + ".join(str(len(set(nodes))) for nodes in paths.T)
+        row(name, *settings, shape, f"{tree_perplexity(data, topics, paths):.0f}", f"{seconds:.1f} s")
 
 
 def firth_ratings(known, ratings, new):
