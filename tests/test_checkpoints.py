@@ -1,5 +1,6 @@
 import os
 import signal
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -15,7 +16,15 @@ TEXTS = themed_texts()[0]
 CORPUS = corpus_of(TEXTS)
 
 
-def interrupt(model, path, monkeypatch, presses=1, **options):
+def fit(model, path, corpus=CORPUS, output=None, **options):
+    with firth.checkpoints(path, **options):
+        model.fit(corpus)
+        if output:
+            model.save(output)
+    return model
+
+
+def interrupt(model, path, presses=1):
     """Press Ctrl-C during the fifth sweep."""
     sweep = Chain.sweep
 
@@ -24,15 +33,13 @@ def interrupt(model, path, monkeypatch, presses=1, **options):
             signal.raise_signal(signal.SIGINT)
         sweep(self, number, heat)
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Chain, "sweep", pressed)
-        with firth.checkpoints(path, **options):
-            model.fit(CORPUS)
+    with mock.patch.object(Chain, "sweep", pressed), pytest.raises(KeyboardInterrupt):
+        fit(model, path)
 
 
 @pytest.fixture
-def left(tmp_path, monkeypatch):
-    interrupt(firth.LDA(3, max_iter=20), tmp_path / "fit", monkeypatch)
+def left(tmp_path):
+    interrupt(firth.LDA(3, max_iter=20), tmp_path / "fit")
     return tmp_path / "fit"
 
 
@@ -44,13 +51,13 @@ def test_ctrl_c_leaves_a_checkpoint_of_the_pass_in_hand(left, caplog):
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
-def test_a_second_ctrl_c_stops_at_once(tmp_path, monkeypatch):
-    interrupt(firth.LDA(3), tmp_path / "fit", monkeypatch, presses=2)
+def test_a_second_ctrl_c_stops_at_once(tmp_path):
+    interrupt(firth.LDA(3), tmp_path / "fit", presses=2)
     assert not list(tmp_path.iterdir())
 
 
-def test_a_drawn_seed_is_taken_up_again(tmp_path, monkeypatch):
-    interrupt(firth.LDA(3, max_iter=20, random_state=None), tmp_path / "fit", monkeypatch)
+def test_a_drawn_seed_is_taken_up_again(tmp_path):
+    interrupt(firth.LDA(3, max_iter=20, random_state=None), tmp_path / "fit")
     with firth.checkpoints(tmp_path / "fit", resume=True):
         resumed = firth.LDA(3, max_iter=20, random_state=None).fit(CORPUS)
     again = firth.LDA(3, max_iter=20, random_state=resumed.seed_).fit(CORPUS)
@@ -74,10 +81,10 @@ def test_another_fits_checkpoint_is_refused_and_kept(left, model, corpus, differ
     assert left.read_bytes() == before
 
 
-def test_forgetting_to_resume_is_pointed_out_and_can_be_undone(left, monkeypatch):
+def test_forgetting_to_resume_is_pointed_out_and_can_be_undone(left):
     before = left.read_bytes()
     with pytest.warns(firth.FirthWarning, match="resume=True"):
-        interrupt(firth.LDA(4), left, monkeypatch)
+        interrupt(firth.LDA(4), left)
     assert left.read_bytes() == before
 
 
@@ -88,13 +95,8 @@ def test_a_full_disk_keeps_the_last_checkpoint_and_the_run(left, monkeypatch):
     before = left.read_bytes()
     monkeypatch.setattr(os, "fsync", full)
     model = firth.LDA(3, max_iter=20)
-    with (  # noqa: PT012
-        pytest.raises(firth.OutputError),
-        pytest.warns(firth.FirthWarning, match="The run goes on"),
-        firth.checkpoints(left, every=0, resume=True),
-    ):
-        model.fit(CORPUS)
-        model.save(left.with_name("m.firth"))
+    with pytest.warns(firth.FirthWarning, match="The run goes on"), pytest.raises(firth.OutputError):
+        fit(model, left, output=left.with_name("m.firth"), every=0, resume=True)
     assert model.n_iter_ == 20
     assert left.read_bytes() == before
     assert list(left.parent.iterdir()) == [left]
@@ -114,12 +116,11 @@ def test_a_block_holds_one_fit(tmp_path):
             model.fit(CORPUS)
 
 
-def test_a_large_factorisation_resumes(tmp_path, monkeypatch, caplog):
+def test_a_large_factorisation_resumes(tmp_path, caplog):
     counts, extend = scipy.sparse.random(1500, 2000, 0.01, random_state=0), svd._Lanczos._extend
-    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(svd._Lanczos, "_extend", lambda self, size: extend(self, size) if size < 100 else 1 / 0)
-        with firth.checkpoints(tmp_path / "fit", every=0):
-            firth.LSA(10).fit(counts)
+    failing = mock.patch.object(svd._Lanczos, "_extend", lambda self, size: extend(self, size) if size < 100 else 1 / 0)
+    with failing, pytest.raises(ZeroDivisionError):
+        fit(firth.LSA(10), tmp_path / "fit", counts, every=0)
     with firth.checkpoints(tmp_path / "fit", resume=True):
         resumed = firth.LSA(10).fit(counts)
     assert "Resuming after pass 6," in caplog.text
