@@ -1,1 +1,81 @@
+"""One browser for the whole session, and the two homes of a model."""
+
+import os
+import shutil
+import threading
+from contextlib import ExitStack, nullcontext
+from itertools import count
+
+import pytest
 from cli.conftest import cli, folder  # noqa: F401
+from explore.visitor import Visitor
+from playwright.sync_api import sync_playwright
+
+import firth
+from firth.explore import write_report
+from firth.explore.answers import TopicAnswers, VectorAnswers
+from firth.explore.opening import Options
+from firth.explore.server import Server, listen
+
+_NAMES = ("chromium", "chromium-browser", "google-chrome")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """The program in FIRTH_BROWSER, or a Chromium on the PATH, or the one that `playwright install` fetched."""
+    with sync_playwright() as playwright:
+        setting = os.environ.get("FIRTH_BROWSER")
+        places = [setting] if setting else [*_NAMES, playwright.chromium.executable_path]
+        if (path := next(filter(None, map(shutil.which, places)), None)) is None:
+            missing = pytest.fail if "CI" in os.environ else pytest.skip
+            missing("There is no Chromium. Install one, or set FIRTH_BROWSER to its path.")
+        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+        yield browser
+        browser.close()
+
+
+@pytest.fixture(scope="session")
+def shared_visitor(browser):
+    return Visitor(browser.new_page())
+
+
+@pytest.fixture
+def serve():
+    """Starts a server for a saved model, and gives its address."""
+    with ExitStack() as stack:
+
+        def start(path, **options):
+            held, chosen = firth.load(path), Options("Topics", path.name, **options)
+            is_topics = hasattr(held, "components_")
+            answers = TopicAnswers(held, path, chosen, nullcontext()) if is_topics else VectorAnswers(held, chosen)
+            server = Server(answers, stack.enter_context(listen(0)))
+            thread = threading.Thread(target=server.run)
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(server.stop)
+            return server.address
+
+        yield start
+
+
+@pytest.fixture
+def visit(shared_visitor, serve, tmp_path):
+    """Opens a model in a home. The test then fails on any error in the page, and on any request that leaves it."""
+    numbers = count()
+
+    def open_model(model, home="report", at="", **options):
+        shared_visitor.file = path = tmp_path / f"{next(numbers)}.firth"
+        model.save(path)
+        if home == "report":
+            write_report(model, path.with_suffix(".html"), **options)
+        return shared_visitor.open(
+            path.with_suffix(".html").as_uri() if home == "report" else serve(path, **options), at
+        )
+
+    yield open_model
+    assert shared_visitor.leave() == []
+
+
+@pytest.fixture(params=["report", "live"])
+def home(request):
+    return request.param

@@ -1,61 +1,87 @@
+"""firth report, explore and demo."""
+
+import json
+import re
 import sys
-from html.parser import HTMLParser
 from pathlib import Path
 
-import numpy as np
+import httpx
 import pytest
+from planted import themed_texts
 
 import firth
-from firth.cli import demo
+from firth.cli import demo, explore
+from firth.explore.server import Server, listen
 
 
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.text = [], ""
-        self.feed(Path(path).read_text(encoding="utf-8"))
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.append((tag, dict(attrs)))
-
-    def handle_data(self, data):
-        self.text += data
-
-    def topics(self):
-        return [attributes["id"] for tag, attributes in self.tags if tag == "section"]
-
-
-def test_the_report_keeps_text_as_text_and_asks_for_nothing(cli):
-    markup = '</script><img src="x.png"><!--{{ 7 * 7 }}'
-    corpus = firth.Corpus.from_texts([f"river boat {markup}", "money loan " * 9], ids=[f"id{markup}", "b"])
-    model = firth.LDA(2, seed_words={f"name{markup}": ["river"]}).fit(corpus)
+@pytest.fixture
+def saved(folder):
+    corpus = firth.Corpus.from_texts(themed_texts(12)[0], metadata={"team": list("abcd") * 3})
+    model = firth.LDA(3, max_iter=20).fit(corpus)
     model.save("m.firth")
-    assert cli("report", "m.firth", "-o", "r.html").status == 0
-    page = Page("r.html")
-    assert all(f"{start}{markup}" in page.text for start in ("boat ", "id", "name"))
-    assert not {"script", "img"} & {tag for tag, _ in page.tags}
-    assert all(attributes.get("href", "#").startswith(("#", "data:")) for _, attributes in page.tags)
-    assert page.topics() == [f"topic-{topic}" for topic in np.argsort(-model.topic_shares_)]
+    model.save("bare.firth", documents=False)
 
 
-@pytest.mark.filterwarnings("ignore::firth.FirthWarning")
-@pytest.mark.parametrize("n_topics", [1, 1000])
-def test_the_report_draws_without_texts(cli, n_topics):
-    counts = np.random.default_rng(0).poisson(0.2, (20, 1200))
-    firth.LDA(n_topics, max_iter=2).fit(counts).save("m.firth", documents=False)
-    assert cli("report", "m.firth", "-o", "r.html").status == 0
-    page = Page("r.html")
-    assert len(set(page.topics())) == n_topics
-    assert "holds no texts" in page.text
+def opening(path):
+    return json.loads(re.search('id="opening">(.*?)</script>', Path(path).read_text(encoding="utf-8"))[1])
 
 
-def test_the_demo_on_its_first_addresses(cli, monkeypatch):
-    addresses = demo._addresses().head(5)
+def test_the_report_is_the_same_each_time_and_takes_its_options(cli, saved):
+    for name in ("a.html", "b.html"):
+        assert cli("report", "m.firth", "-o", name, "--title", "Ours", "--max-documents", 4).status == 0
+    assert Path("a.html").read_bytes() == Path("b.html").read_bytes()
+    assert (opening("a.html")["title"], opening("a.html")["documents"]["nHeld"]) == ("Ours", 4)
+    assert cli("report", "m.firth", "-o", "a.html", "--no-documents").status == 0
+    assert opening("a.html")["documents"] is None
+    assert "bare.firth holds no texts" in cli("report", "bare.firth", "-o", "a.html").err
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--cluster-by", "teem"], "'team'"),
+        (["--max-documents", 0], "--max-documents must be"),
+        (["--no-documents", "--max-documents", 3], "--no-documents leaves nothing"),
+    ],
+)
+def test_a_bad_option_writes_nothing(cli, saved, flags, cause):
+    status, _, err = cli("report", "m.firth", "-o", "r.html", *flags)
+    assert (status, cause in err, Path("r.html").exists()) == (1, True, False)
+
+
+def test_a_port_in_use(cli, saved):
+    with listen(0) as taken:
+        port = taken.getsockname()[1]
+        status, out, err = cli("explore", "m.firth", "--port", port)
+    assert (status, out, err.count("\n")) == (1, "", 1)
+    assert f"Port {port} is in use. Give --port another" in err
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-browser"]])
+def test_explore_prints_its_address_and_opens_it(cli, saved, monkeypatch, flags):
+    opened = []
+    monkeypatch.setattr(explore, "open_in_browser", opened.append)
+    monkeypatch.setattr(Server, "run", lambda _: None)
+    status, out, err = cli("explore", "bare.firth", *flags)
+    assert (status, httpx.URL(out.strip()).host, "holds no texts" in err) == (0, "127.0.0.1", True)
+    assert opened == ([] if flags else [out.strip()])
+
+
+def test_the_demo_ends_in_the_explorer(cli, monkeypatch, folder):
+    addresses, opened = demo._addresses()[::40], []
     monkeypatch.setattr(demo, "_addresses", lambda: addresses)
-    status, out, _ = cli("demo")
-    assert status == 0
-    assert len(out.splitlines()) == 1 + len(Page("firth-demo.html").topics())
+    monkeypatch.setattr(demo, "_learn_vectors", lambda *_: None)
+    monkeypatch.setattr(demo, "open_in_browser", opened.append)
+    status, out, err = cli("demo")
+    address = (folder / "firth-demo.html").resolve().as_uri()
+    assert (status, opened, err.split()[-1]) == (0, [], address)
+    assert len(out.splitlines()) == 1 + len(opening("firth-demo.html")["curation"]["topics"])
     assert firth.load("firth-demo.firth").corpus_.ids[0] == "1790-Washington-1#0"
+
+    for stream in (sys.stdin, sys.stdout):
+        monkeypatch.setattr(stream, "isatty", lambda: True)
+    demo._end_in_the_explorer(folder)
+    assert opened == [address]
 
 
 def test_the_demo_names_its_extra(cli, monkeypatch):

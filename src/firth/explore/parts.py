@@ -13,7 +13,7 @@ from firth.explore.opening import Options
 from firth.explore.specs import Parts, drawing_parts, spec_part
 from firth.plot import charts, frames
 
-_WORDS_OF_A_CLASS = 14
+_WORDS_OF_A_CLASS = 10
 
 
 def topic_parts(model: Any, columns: list[dict[str, Any]], options: Options) -> Parts:

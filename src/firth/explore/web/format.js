@@ -6,7 +6,7 @@ const wholes = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 
 export const whole = (number) => wholes.format(number);
 export const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
-export const decimal = (number) => String(Number(number.toPrecision(3))).replace("-", "−");
+export const decimal = (number) => String(Number(number.toPrecision(Math.abs(number) < 1 ? 3 : 5))).replace("-", "−");
 export const signed = (number) => (number < 0 ? "−" : "+") + Math.abs(number).toFixed(3);
 
 export function percent(share, digits = 1) {

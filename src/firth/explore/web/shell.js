@@ -10,7 +10,7 @@ const TAB_OF = { topic: "", word: "", document: "documents", search: "documents"
 export function drawShell(views) {
   const { model } = app, main = document.getElementById("view");
   const tabs = new Map(views.map(([path, , label]) => [path, h("a", { href: link(path) }, label)]));
-  const hint = model.vectors ? "Find a word" : model.documents ? "Search words and documents" : "Search words";
+  const hint = model.vectors ? "Find a word" : "Search";
   const box = h("input", { type: "search", id: "search", placeholder: hint, "aria-label": hint, dir: "auto", autocomplete: "off" });
 
   function search(event) {

@@ -29,7 +29,8 @@ export const topicOf = (id) => holders.get(id);
 export const titleOf = (topic) => topic.name ?? (topic.words.slice(0, 3).join(", ") || `Topic ${topic.id}`);
 export const labelOf = (topic) => `${topic.id} · ${titleOf(topic)}`;
 
-export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+export const add = (a, b) => a + b;
+export const sum = (numbers) => numbers.reduce(add, 0);
 
 /** A document's weight on a merged topic. Similarities to clusters do not add up. */
 export const together = (a, b) => (app.model.mergesByNearest ? Math.max(a, b) : a + b);

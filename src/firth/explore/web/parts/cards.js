@@ -10,20 +10,31 @@ import { app, fold } from "firth/state.js";
 /** An id that is only a number says little alone. */
 export const documentName = ({ id }) => (/^\d*$/.test(id) ? `Document ${id}` : id);
 
-/** `isHit(token)`, or else a `phrase`, says what the passages should show. */
-export function cards(readings, { isHit = () => false, phrase = null, showsTopics = true } = {}) {
+/**
+ * A passage is chosen for its `phrase`, or for the tokens that `isSought`: by default, those of the document's own main
+ * topic. The phrase is marked, or those of the tokens that `isMarked`, which then come first.
+ */
+export function cards(readings, { phrase = null, isSought = null, isMarked = isSought, showsTopics = true } = {}) {
   return h("ol.cards", readings.map((reading) => {
-    const { text } = reading, hits = text && (phrase ? occurrences(text, phrase) : tokensOf(reading).filter(isHit));
-    const topics = fold(reading.mixture).filter(([topic]) => !topic.hidden);
+    const { text } = reading, topics = fold(reading.mixture).filter(([topic]) => !topic.hidden);
+    const tokens = !text ? [] : phrase ? occurrences(text, phrase) : tokensOf(reading);
+    const sought = phrase ? tokens : tokens.filter(isSought ?? ((token) => topics[0]?.[0].members.includes(token.topic)));
+    const hits = phrase ? tokens : isMarked ? sought.filter(isMarked) : [];
     const main = topics.slice(0, 3).filter(([, each]) => Math.abs(each) >= Math.abs(topics[0][1]) / 4);
     return h("li", { "data-row": reading.row },
       h(".card-head",
         h("a", { href: link("document", reading.row) }, own(documentName(reading))),
         h("span.values", brief(reading).map(([name, value]) => h("span", { title: name }, own(cut(value, 40))))),
         Number.isFinite(reading.weight) && h("span.figure", { title: `Weight of this ${noun()} in the document` }, weight(reading.weight))),
-      text?.trim() ? passage(text, hits) : text !== null && note("This document is empty."),
+      text?.trim() ? passage(text, hits.length ? hits : sought, hits) : text !== null && note("This document is empty."),
       showsTopics && reading.nTokens > 0 && h(".card-topics", main.map(([topic, each]) => h("span", topicLink(topic), " ", h("span.figure", weight(each))))));
   }));
+}
+
+/** For passages that show a topic. With all its words marked, a good document would be hard to read. */
+export function showing(topic) {
+  const listed = [...topic.words, ...(topic.opposite ?? [])];
+  return { isSought: (token) => topic.members.includes(token.topic), isMarked: (token) => listed.includes(token.word) };
 }
 
 export function metadataOf({ values }) {

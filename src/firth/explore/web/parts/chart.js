@@ -5,7 +5,8 @@ import { afterPaint, button, download, fill, h, later, own } from "firth/dom.js"
 import { app } from "firth/state.js";
 
 // The interpreter (`ast`) spares the page `eval`, which its Content-Security-Policy forbids.
-const OPTIONS = { mode: "vega-lite", renderer: "svg", ast: true, actions: false, defaultStyle: false, hover: false };
+// Log level 1 is errors only, because Vega warns of what is usual here, such as a layer with no rows.
+const OPTIONS = { mode: "vega-lite", renderer: "svg", ast: true, actions: false, defaultStyle: false, hover: false, logLevel: 1 };
 const tip = h(".tip", { role: "tooltip", hidden: true });
 const drawn = new Map();
 
@@ -26,8 +27,9 @@ export function chart(kind, rows, { title, hrefOf, fixed = false, footer }) {
     const spec = await specOf(kind, rows, matchMedia("(prefers-color-scheme: dark)").matches);
     if (!canvas.isConnected) return null;
     Object.assign(spec.config, { background: "transparent", padding: 4, font: getComputedStyle(canvas).fontFamily });
-    if (!fixed) Object.assign(spec, { width: canvas.clientWidth, autosize: { type: "fit-x", contains: "padding" } });
-    const target = h("div"), { view } = await vegaEmbed(target, spec, { ...OPTIONS, tooltip: showTip });
+    const size = fixed ? {} : { width: canvas.clientWidth, autosize: { type: "fit-x", contains: "padding" } };
+    const patch = (compiled) => ({ ...compiled, ...size });
+    const target = h("div"), { view } = await vegaEmbed(target, spec, { ...OPTIONS, patch, tooltip: showTip });
     if (hrefOf) followClicks(view, target, hrefOf);
     releaseOthers();
     drawn.set(canvas, view);

@@ -14,11 +14,13 @@ export function filtersIn(options) {
 
 /** The options that leave only the documents with this value, or null if a filter cannot say that. */
 export function filterFor({ name, kind }, value) {
-  return { category: { [`is:${name}`]: value }, text: null, number: null, date: null }[kind];
+  return kind === "category" && value ? { [`is:${name}`]: value } : null;
 }
 
 export function filterFields(options) {
+  const inUse = filtersIn(options).map(({ column }) => column);
   return app.model.columns.map((column, place) => {
+    if (!column.isTelling && !inUse.includes(place)) return null;
     const named = (test) => ({ name: `${test}:${column.name}`, id: `filter-${place}-${test}` });
     const input = (test, more) => h("input", { ...named(test), value: options[named(test).name], ...more });
     if (column.kind === "category") {

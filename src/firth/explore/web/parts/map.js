@@ -4,7 +4,9 @@ import { later, note } from "firth/dom.js";
 import { cut } from "firth/format.js";
 import { chart } from "firth/parts/chart.js";
 import { link } from "firth/router.js";
-import { app, labelOf, topicOf } from "firth/state.js";
+import { app, labelOf, titleOf, topicOf } from "firth/state.js";
+
+const LONGEST_CAPTION = 18;
 
 export function topicMap(part, kind, title) {
   return later(async () => {
@@ -19,7 +21,7 @@ export function topicMap(part, kind, title) {
 export const isEdge = (row) => Number.isInteger(row.other);
 
 function discsOf(rows) {
-  const discs = new Map(), nWords = rows.length <= 40 ? 2 : 1;
+  const discs = new Map();
   for (const row of rows) {
     const topic = topicOf(row.topic), larger = discs.get(topic);
     if (topic.hidden) continue;
@@ -27,7 +29,8 @@ function discsOf(rows) {
       larger.radius = Math.hypot(larger.radius, row.radius);
       continue;
     }
-    const caption = row.caption === null ? null : cut(topic.name ?? topic.words.slice(0, nWords).join(", "), 24);
+    const isAsPlaced = row.caption === null || row.label === labelOf(topic);
+    const caption = isAsPlaced ? row.caption : cut(titleOf(topic), LONGEST_CAPTION);
     discs.set(topic, { ...row, topic: topic.id, label: labelOf(topic), share: topic.share, caption });
   }
   return discs;

@@ -11,7 +11,10 @@ const N_COLOURS = 6, N_LISTED = 8, LETTERS_AT_ONCE = 12_000;
 
 export function readingPane(reading, ...asides) {
   const all = reading.nTokens ? fold(reading.mixture) : [];
-  const listed = all.filter(([topic, each]) => !topic.hidden && (app.model.weights !== "shares" || each >= Math.min(0.02, all[0][1]))).slice(0, N_LISTED);
+  // A short text has a little of every topic from the prior alone, and that is not worth listing.
+  const withWords = new Set(reading.tokens?.topics.map(topicOf));
+  const matters = ([topic, each]) => !topic.hidden && (withWords.has(topic) || Math.abs(each) >= Math.abs(all[0][1]) / 8);
+  const listed = all.filter(matters).slice(0, N_LISTED);
   const colours = new Map(listed.slice(0, N_COLOURS).map(([topic], place) => [topic, place]));
   const text = reading.text === null ? null : colouredText(reading, colours);
   return h(".reading",

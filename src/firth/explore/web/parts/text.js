@@ -32,15 +32,16 @@ export function occurrences(text, phrase) {
   return Array.from(text.matchAll(pattern), (match) => ({ start: match.index, end: match.index + match[0].length }));
 }
 
-/** The stretch of a text with most of the `hits`, which are marked; without any, its opening. */
-export function passage(text, hits) {
+/** The stretch of a text with most of the `sought` tokens, unless its opening does nearly as well. `hits` are marked. */
+export function passage(text, sought, hits) {
   let from = 0, most = 0;
-  for (let first = 0, last = 0; first < hits.length; first++) {
-    while (last < hits.length && hits[last].end <= hits[first].start + PASSAGE - LEAD) last++;
-    if (last - first > most) [from, most] = [hits[first].start, last - first];
+  for (let first = 0, last = 0; first < sought.length; first++) {
+    while (last < sought.length && sought[last].end <= sought[first].start + PASSAGE - LEAD) last++;
+    if (last - first > most) [from, most] = [sought[first].start, last - first];
   }
-  from = from <= 2 * LEAD || text.length <= PASSAGE ? 0 : breakAfter(text, from - LEAD);
-  const to = breakAfter(text, from + PASSAGE + (from ? 0 : LEAD));
+  const opensWell = sought.filter(({ end }) => end <= PASSAGE).length >= 0.8 * most;
+  from = opensWell || from <= LEAD ? 0 : breakAfter(text, from - LEAD);
+  const to = text.length - from <= PASSAGE + LEAD ? text.length : breakAfter(text, from + PASSAGE);
   const pieces = marked(text, hits, from, to, (_, word) => h("mark", word));
   return h("p.passage", { dir: "auto" }, from > 0 && "… ", pieces, to < text.length && " …");
 }

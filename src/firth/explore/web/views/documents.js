@@ -2,12 +2,11 @@
 
 import { field, h, heading, note, own, section, select } from "firth/dom.js";
 import { capital, counted, noun, whole } from "firth/format.js";
-import { cards, holdingNote } from "firth/parts/cards.js";
+import { cards, holdingNote, showing } from "firth/parts/cards.js";
 import { filterFields, filtersIn } from "firth/parts/filters.js";
 import { chips, topicLink, wordLink } from "firth/parts/labels.js";
 import { go, link, place } from "firth/router.js";
-import { app, labelOf, topicOf } from "firth/state.js";
-import { matches } from "firth/views/overview.js";
+import { add, app, fold, labelOf, topicOf } from "firth/state.js";
 
 const PAGE = 20, MOST_TOPICS = 8;
 
@@ -19,22 +18,25 @@ export async function documents(_, options) {
     query, like, filters, topics: topic?.members, opposite: options.end === "negative", offset: (page - 1) * PAGE, n: PAGE,
   });
   const { path } = place(), to = (changes) => link(path, null, { ...options, page: null, ...changes });
-  const isHit = (token) => (topic ? topic.members.includes(token.topic) : found.words.includes(token.word));
+  const passages = query ? { phrase: found.phrase, isSought: (token) => found.words.includes(token.word) } : topic && showing(topic);
   const title = query ? ["Search for “", own(query.replace(/^["“](.+)["”]$/s, "$1")), "”"] : like === undefined ? "Documents" : "Similar documents";
   return h(".page",
     heading(title, holdingNote()),
-    query && leads(query, found.words),
+    query && await leads(query, found.words),
     app.model.documents && h(".browse",
       controls(options, topic, filters, to),
       h("section", { "aria-label": "Documents" },
         h("p.tally", { role: "status" }, tally(found, { query, topic, like, opposite: options.end === "negative" })),
-        cards(found.documents, { isHit, phrase: found.phrase }),
+        cards(found.documents, passages),
         pager(page, Math.ceil(found.total / PAGE), to))));
 }
 
-function leads(query, words) {
-  const wanted = query.toLowerCase();
-  const topics = app.shown.filter((topic) => matches(topic, wanted) || words.some((word) => topic.words.includes(word)));
+/** The query's words, and the topics that are named for it or that have much of one of its words. */
+async function leads(query, words) {
+  const entries = await Promise.all(words.slice(0, MOST_TOPICS).map((word) => app.source.word(word)));
+  const homes = entries.flatMap(({ topics }) => fold(topics, add).filter(([, part], _, all) => Math.abs(part) >= Math.abs(all[0][1]) / 3));
+  const named = app.shown.filter((topic) => topic.name?.toLowerCase().includes(query.toLowerCase()));
+  const topics = [...new Set([...named, ...fold(homes.map(([topic, part]) => [topic.id, part]), add).map(([topic]) => topic)])].filter((topic) => !topic.hidden);
   if (!words.length && !topics.length) return note("The model knows none of these words. It leaves out stop words and rare words.");
   return h(".leads",
     words.length > 0 && section("Words", chips(words.map(wordLink))),
@@ -45,7 +47,7 @@ function tally({ total, phrase }, { query, topic, like, opposite }) {
   const some = counted(total, "document");
   if (!total) return "No document matches.";
   if (phrase) return `${some} with exactly this text.`;
-  if (query) return `${some}, the best matches first. Put a phrase in quotes to find exactly that.`;
+  if (query) return `${some} ranked by their words and ${noun()}s, the best first. For an exact phrase, put it in quotes.`;
   if (topic) return [`${some}, from the ${opposite ? "most negative" : "highest"} weight on `, topicLink(topic)];
   if (like !== undefined) return [`${some}, the most like `, h("a", { href: link("document", like) }, "this one"), " first."];
   return `${some}, in their original order.`;

@@ -54,7 +54,7 @@ function topicList(options, map) {
       h("ol.topics", hidden.map((topic) => rows.get(topic)))));
 }
 
-export function matches(topic, wanted) {
+function matches(topic, wanted) {
   return String(topic.id) === wanted || [topic.name ?? "", ...topic.words].some((text) => text.toLowerCase().includes(wanted));
 }
 
@@ -69,7 +69,7 @@ export async function flagsOf() {
 }
 
 function row(topic) {
-  const words = (topic.name ? topic.words : topic.words.slice(3)).join(", ");
+  const first = topic.name ? 0 : 3, words = topic.words.slice(first, topic.opposite?.length ? first + 3 : undefined).join(", ");
   return h("li", { "data-topic": topic.id }, h("a", { href: link("topic", topic.id) },
     badge(topic),
     h("span.title", h("bdi.name", titleOf(topic))),

@@ -47,7 +47,7 @@ export async function outcome(_, options) {
   }
   const choose = ({ target: { value } }) => (remember({ class: value }), show(value));
   return h(".page.narrow",
-    heading(part.isNumber ? ["Topics and ", own(names[0])] : "Topics and the outcome", lead(meaning(part))),
+    heading(part.isNumber && names[0] !== "outcome" ? ["Topics and ", own(names[0])] : "Topics and the outcome", lead(meaning(part))),
     names.length > 1 && h(".tools", field("Class", select(names.map((name) => [name, name]), options.class, { onchange: choose }))),
     show(options.class));
 }
@@ -67,7 +67,7 @@ export async function classes() {
     chips(each.words.map(wordLink))));
   return h(".page",
     heading("Classes of words", lead("Words that go by their place in the sentence, not by the subject, fall into classes. That keeps them out of the topics.")),
-    h(".halves", section("Classes, with their shares of all tokens", h("ol.cards", rows)),
+    h(".overview", section("Classes, with their shares of all tokens", h("ol.cards", rows)),
       h("section.sticks", h("h2", "Which class follows which"), note("Area is probability."), chart("transitions", part.transitions, { title: "Which class follows which", fixed: true }))));
 }
 

@@ -18,7 +18,8 @@ export function overTime(topic, options) {
 }
 
 export function byGroup(topic, options) {
-  return panel(topic, compared().filter(({ kind }) => kind === "category" || kind === "text"), "by", options);
+  const isLong = (column) => column.values.length > 2 * GROUPS_AT_FIRST;
+  return panel(topic, compared().filter(({ kind }) => kind === "category").sort((a, b) => isLong(a) - isLong(b)), "by", options);
 }
 
 function compared() {
@@ -51,18 +52,15 @@ async function shares(topic, column, option) {
     return { topic: topic.id, label: labelOf(topic), value, share, low, high };
   });
   const title = `${measure()} of ${labelOf(topic)} ${option} ${column.name}`, about = [note(found.method), found.doubts.map((text) => h("p.flagged", h("span.flag", "caution"), " ", text))];
-  if (found.chart !== "groups") return [chart(found.chart, filled(rows), { title }), about, numbers(column, rows)];
+  if (found.chart !== "groups") return [chart(found.chart, rows, { title }), about, numbers(column, rows)];
 
   rows.sort((a, b) => b.share - a.share);
   const hrefOf = ({ value }) => app.model.documents && link("documents", null, { topic: topic.id, ...filterFor(column, value) });
-  const figure = h("div"), draw = (some, footer) => fill(figure, chart("groups", filled(some), { title, hrefOf, footer }));
+  const figure = h("div"), draw = (some, footer) => fill(figure, chart("groups", some, { title, hrefOf, footer }));
   if (rows.length <= GROUPS_AT_FIRST + 3) draw(rows);
   else draw(rows.slice(0, GROUPS_AT_FIRST), button(`Show all ${whole(rows.length)}`, () => draw(rows), { class: "quiet" }));
   return [figure, about, numbers(column, rows)];
 }
-
-/** A row without an interval is drawn with one of no width, so that it keeps its place. */
-const filled = (rows) => rows.map((row) => ({ ...row, low: row.low ?? row.share, high: row.high ?? row.share }));
 
 function numbers(column, rows) {
   const shown = (share) => (share === null ? "none" : app.model.weights === "signed" ? signed(share) : percent(share, 2));

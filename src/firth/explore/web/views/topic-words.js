@@ -20,7 +20,7 @@ export function topicWords(topic, { words }, options) {
   if (app.model.weights === "signed") {
     const [positive, negative] = [1, -1].map((sign) => best(words, ([, value]) => sign * value, N_AT_EACH_END));
     const most = Math.max(...words.map(([, value]) => Math.abs(value)));
-    const end = (title, listed) => listed.length > 0 && [h("h3", title), ranked(listed.map(line), ".of-words", most)];
+    const end = (title, listed) => listed.length > 0 && [h("h3", title), ranked(listed.map(line), ".of-words.aligned", most)];
     shown = [...positive, ...negative.toReversed()];
     return section("Words", end("Positive end", positive), end("Negative end", negative), save);
   }

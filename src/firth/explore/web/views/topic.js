@@ -2,7 +2,7 @@
 
 import { Refusal, h, later, note, notice, own, section } from "firth/dom.js";
 import { capital, noun, percent } from "firth/format.js";
-import { cards, holdingNote } from "firth/parts/cards.js";
+import { cards, holdingNote, showing } from "firth/parts/cards.js";
 import { curationControls } from "firth/parts/curation.js";
 import { ranked, topicLink } from "firth/parts/labels.js";
 import { sidebar } from "firth/parts/sidebar.js";
@@ -41,7 +41,7 @@ function header(topic, related) {
     editor,
     topic.hidden && notice(`This ${noun()} is hidden: lists, charts and tables leave it out.`),
     topic.listedAs.length > 1 && notice("This merge is a preview. Its word weights are close, not exact, and it has no intervals until the changes are applied to the model."),
-    later(async () => (await flagsOf()).get(topic)?.map(({ flag, reason }) => h("p.flagged", h("span.flag", flag), " ", reason))));
+    later(async () => (await flagsOf()).get(topic)?.map(({ flag, reason }) => h("p.flagged", h("span.flag", flag), " ", reason ?? "The reason is left out, as it may quote the documents."))));
 }
 
 function relatedTo(topic, { related }) {
@@ -72,7 +72,7 @@ function bestDocuments(topic, title, opposite) {
     const { documents, total } = await app.source.documents({ topics: topic.members, opposite, n: N_DOCUMENTS });
     const more = link("documents", null, { topic: topic.id, end: opposite ? "negative" : null });
     return [
-      total ? cards(documents, { isHit: (token) => topic.members.includes(token.topic), showsTopics: false }) : note("There are none here."),
+      total ? cards(documents, { ...showing(topic), showsTopics: false }) : note("There are none here."),
       total > N_DOCUMENTS && h("p.more", h("a", { href: more }, "More documents, with filters →")),
       !app.model.documents.hasTexts && holdingNote(),
     ];

@@ -7,10 +7,11 @@ import { chips, ranked, wordLink } from "firth/parts/labels.js";
 import { go, link } from "firth/router.js";
 import { app } from "firth/state.js";
 
+// The last of the map's words, since the first are such as "the" and "of".
 const N_LISTED = 60;
 
 export function vocabulary() {
-  const { title, vectors } = app.model, start = later(async () => chips((await app.source.part("map")).slice(0, N_LISTED).map(({ word }) => wordLink(word))));
+  const { title, vectors } = app.model, start = later(async () => chips((await app.source.part("map")).slice(-N_LISTED).map(({ word }) => wordLink(word))));
   return h(".page",
     heading(own(title), h("p.lead", `${counted(vectors.nWords, "word")}, each a vector of ${counted(vectors.dim, "number")}. Words that keep the same company have like vectors.`), heldNote()),
     h(".beside", section("Map of common words", wordMap("map", "Map of words")), section("Start from a word", note("Choose one of these, or find any word with the search box."), start)));
@@ -29,7 +30,7 @@ const cosines = (nearest) => ranked(nearest.map(([word, value]) => ({ label: wor
 
 export async function neighbours(subject, options) {
   const { word, count, nearest, map } = await app.source.neighbours(subject ?? options.q ?? ""), title = `Neighbours of ${word}`;
-  return h(".page",
+  return h(".page.narrow",
     h("header.heading", h(".eyebrow", "Word", count !== null && ` · used ${counted(count, "time")}`), h("h1", { tabindex: -1 }, own(word)), heldNote()),
     h(".topic",
       section("Nearest words", note("By the cosine between their vectors."), cosines(nearest),

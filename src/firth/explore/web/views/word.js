@@ -5,13 +5,13 @@ import { capital, counted, noun, percent, signed } from "firth/format.js";
 import { cards, holdingNote } from "firth/parts/cards.js";
 import { ranked, topicLink } from "firth/parts/labels.js";
 import { link } from "firth/router.js";
-import { app, fold } from "firth/state.js";
+import { add, app, fold } from "firth/state.js";
 
 const N_TOPICS = 10, N_SENSES = 4, N_PASSAGES = 2, N_CANDIDATES = 6, LEAST_SENSE = 0.03;
 
 export async function word(text) {
   const { word, count, topics } = await app.source.word(text ?? ""), isSigned = app.model.weights === "signed";
-  const shown = fold(topics, (a, b) => a + b).filter(([topic]) => !topic.hidden).slice(0, N_TOPICS);
+  const shown = fold(topics, add).filter(([topic]) => !topic.hidden).slice(0, N_TOPICS);
   const lines = shown.map(([topic, value]) => ({ label: topicLink(topic), value, text: isSigned ? signed(value) : percent(value, 0) }));
   const senses = shown.filter(([, value], place) => place < N_SENSES && (isSigned || !place || value >= LEAST_SENSE));
   const meaning = isSigned ? "Its weight in each component." : `How its ${app.model.weights === "shares" ? "uses are" : "weight is"} divided among the topics.`;
@@ -31,8 +31,8 @@ function sense(word, topic, opposite) {
     const { documents } = await app.source.documents({ word, topics: topic.members, opposite, n: N_CANDIDATES });
     // A component is an axis, to which a token does not belong as it does to a topic.
     const isSense = (id) => app.model.weights === "signed" || topic.members.includes(id);
-    const isHit = (token) => token.word === word && isSense(token.topic);
+    const isSought = (token) => token.word === word && isSense(token.topic);
     const fitting = documents.filter(({ tokens }) => tokens.words.some((each, at) => each === word && isSense(tokens.topics[at])));
-    return fitting.length ? cards(fitting.slice(0, N_PASSAGES), { isHit, showsTopics: false }) : note("No passage was found in which this is the word’s likeliest topic.");
+    return fitting.length ? cards(fitting.slice(0, N_PASSAGES), { isSought, showsTopics: false }) : note("No passage was found in which this is the word’s likeliest topic.");
   }));
 }

@@ -1,0 +1,172 @@
+"""Every kind of model, in both homes, against the library's own answers."""
+
+import copy
+import json
+from functools import cache
+
+import numpy as np
+import polars as pl
+import pytest
+from catalogued import Case, metadata_for
+from planted import themed_texts
+
+import firth
+from firth.catalog import TOPIC_MODELS
+from firth.explore.colouring import NO_TOPIC, colour
+
+
+@cache
+def fitted(kind):
+    """Only a model over time keeps a column, because each chart of shares costs the browser a tenth of a second."""
+    texts, metadata = [*themed_texts(45)[0], ""], pl.DataFrame(metadata_for(46))
+    corpus = firth.Corpus.from_texts(texts, metadata=metadata.select("year") if kind == "dtm" else None)
+    return Case(kind).make().fit(corpus, metadata["outcome"].to_numpy())
+
+
+@pytest.mark.parametrize("kind", TOPIC_MODELS)
+def test_overview_topic_document_search_and_rename(visit, home, kind):
+    model = fitted(kind)
+    table = model.topic_table().sort("share", descending=True, maintain_order=True)
+    visitor = visit(model, home)
+    assert visitor.topics() == table["topic"].to_list()
+    assert visitor.texts("#topics .name") == [", ".join(words[:3]) for words in table["words"]]
+    assert len(visitor.texts("[data-chart=topic_map] svg")) == 1
+    if kind in SPECIAL:
+        SPECIAL[kind](visitor, model)
+
+    topic, words = table["topic"][0], table["words"][0].to_list()
+    visitor.go("").click("#topics a")
+    assert visitor.words()[: len(words)] == words
+    best = model.top_documents(topic, 5).filter(pl.col("weight") > 0)["row"].to_list()
+    assert visitor.rows()[: len(best)] == best
+    visitor.click("#rename").submit(".editor input", "First")
+    assert visitor.text("h1") == "First"
+    if home == "live":
+        assert firth.load(visitor.file).topic_names_[topic] == "First"
+
+    visitor.click(".cards a")
+    assert visitor.text(".text") == model.corpus_.texts[best[0]]
+    assert visitor.numbers(".mixture li", "topic")[0] == np.abs(model.doc_topic_[best[0]]).argmax()
+    assert len(visitor.rows()) == 4
+
+    visitor.submit("#search", "Otter")
+    assert visitor.texts(".leads .word") == ["otter"]
+    assert visitor.rows()[0] == model.search("otter", 1, method="blend")["row"][0]
+
+
+def graph(visitor, model):
+    visitor.go("graph")
+    assert len(visitor.texts("[data-chart=graph] .mark-symbol path")) == 3
+    assert len(visitor.texts("[data-chart=graph] .mark-rule line")) == len(model.topic_graph())
+
+
+def tree(visitor, model):
+    visitor.go("tree")
+    script = "(all) => all.map((node) => Number(node.parentElement.closest('li')?.dataset.topic ?? -1))"
+    assert visitor.page.eval_on_selector_all(".tree li", script) == model.parents_.tolist()
+    visitor.click("button.fold")
+    assert visitor.page.locator(".tree li:visible").count() == 1
+    assert visitor.download(".save button").read_text().count("·") < 4
+
+
+def paths(visitor, model):
+    visitor.go("topic/0")
+    changing = firth.plot.frames.word_paths(model, 0)["word"].unique().to_list()
+    assert all(word in visitor.text("[data-chart=word_paths]") for word in changing)
+
+
+def outcome(visitor, model):
+    visitor.go("outcome")
+    assert visitor.texts("table .badge") == [str(topic) for topic in np.argsort(-model.coef_)]
+    assert len(visitor.texts("[data-chart=weights] .mark-rect path")) == 3
+
+
+def classes(visitor, model):
+    visitor.go("classes")
+    assert visitor.texts("[data-class='1'] .word")[:5] == model.class_table(5)["words"][1].to_list()
+    assert visitor.texts("[data-chart=transitions] svg")
+
+
+def signed(visitor, model):
+    visitor.go("scree")
+    assert f"{model.topic_shares_.sum():.1%}" in visitor.text(".lead")
+    visitor.go("topic/1")
+    assert visitor.texts("h3:last-of-type + .ranked .word") == model.top_words(12, opposite=True)[1]
+    assert visitor.rows()[5:] == model.top_documents(1, 5, opposite=True)["row"].to_list()
+    assert "%" not in visitor.text(".topic")
+    assert visitor.texts(".actions button") == ["Rename", "Hide"]
+
+
+def trace(visitor, model):
+    visitor.go("about")
+    assert len(visitor.texts("[data-chart=trace] .mark-symbol path")) == len(model.trace_)
+
+
+SPECIAL = {"ctm": graph, "hlda": tree, "dtm": paths, "slda": outcome, "hmm-lda": classes, "pca": signed, "lda": trace}
+
+
+@pytest.mark.parametrize("kind", ["lda", "ctm", "dtm", "hlda", "hmm-lda"])
+def test_a_batch_is_coloured_as_the_library_colours_one_document(kind):
+    model, rows = fitted(kind), np.array([7, 45, 0, 20])
+    tokens = colour(model, model.corpus_.texts.gather(rows), model.doc_topic_[rows], rows)
+    expected = pl.concat(model.token_topics(int(row)) for row in rows if row != 45)
+    assert tokens.starts.tolist() == expected["start"].to_list()
+    assert tokens.topics.clip(NO_TOPIC).tolist() == expected["topic"].fill_null(NO_TOPIC).to_list()
+
+
+@pytest.mark.parametrize("kind", ["ppmi", "svd"])
+def test_word_vectors(visit, home, kind):
+    vectors = Case(kind).make().fit(themed_texts(45)[0]).vectors_
+    visitor = visit(vectors, home)
+    assert set(visitor.texts("[data-chart=word_map] text")) == set(vectors.words)
+    visitor.submit("#search", "River")
+    near = vectors.similar("river", 5)
+    assert visitor.words()[:5] == [word for word, _ in near]
+    assert visitor.texts(".of-words .figure")[0] == f"{near[0][1]:.2f}"
+    visitor.go("analogy?a=river&b=fish&c=money")
+    assert visitor.words()[:3] == [word for word, _ in vectors.analogy("river", "fish", "money", 3)]
+    assert "rivr" in visitor.go("word/rivr").text(".notice")
+
+
+def test_changes_in_a_report_download_for_the_command_line(visit, cli):
+    visitor = visit(fitted("lda"), at="topic/2")
+    visitor.click("#rename").submit(".editor input", "  Two\tand more ")
+    visitor.click("#merge").submit(".editor select", "0")
+    merged = copy.copy(fitted("lda")).merge_topics(0, 2).curated()
+    assert set(visitor.words()) == set(merged.top_words(20)[0])
+    assert f"{merged.shares[0]:.1%}" in visitor.text(".eyebrow")
+    visitor.click("#hide").click("#undo").go("topic/1").click("#hide")
+    visitor.page.reload()
+    assert visitor.wait().go("").topics() == [0]
+
+    changes = visitor.download(".changes .primary")
+    assert len(json.loads(changes.read_text())["steps"]) == 3
+    assert cli("curate", visitor.file, changes).status == 0
+    view = firth.load(visitor.file).curated()
+    assert (view.members, view.names, view.hidden) == ([[0, 2]], ["Two and more"], [1])
+
+
+def test_live_changes_are_saved_unless_the_file_has_changed(visit):
+    visitor = visit(fitted("lda"), "live", "topic/2")
+    visitor.click("#merge").submit(".editor select", "1").click("#hide").click("#undo")
+    saved = firth.load(visitor.file)
+    assert saved.curation_ == [{"action": "merge", "topics": [1, 2]}]
+    assert visitor.words() == saved.curated().top_words(20)[1]
+    assert visitor.rows() == saved.top_documents(1, 5)["row"].to_list()
+
+    saved.name_topic(0, "From elsewhere").save(visitor.file)
+    before, title = visitor.file.read_bytes(), visitor.text("h1")
+    visitor.click("#rename").submit(".editor input", "Mine")
+    assert "has changed since it was opened" in visitor.text(".changes")
+    assert visitor.file.read_bytes() == before
+    visitor.page.reload()
+    assert visitor.wait().text("h1") == title
+
+
+def test_a_report_of_a_curated_model_can_show_a_hidden_topic_again(visit):
+    model = copy.copy(fitted("lda")).merge_topics(1, 2).name_topic(1, "Both").hide_topic(0)
+    visitor = visit(model, at="topic/2")
+    assert (visitor.text("h1"), visitor.words()) == ("Both", model.curated().top_words(20)[0])
+    assert visitor.go("topic/0").words() == model.top_words(20)[0]
+    assert visitor.go("").topics() == [1]
+    assert visitor.go("topic/0").click("#hide").go("").topics() == [1, 0]
