@@ -1,6 +1,7 @@
 """pLSA, the mixture and LDA's deterministic methods, beside their peers. docs/em-models.md gives the method."""
 
 import warnings
+from functools import partial
 
 import numpy as np
 from sklearn.decomposition import NMF, LatentDirichletAllocation
@@ -26,32 +27,33 @@ def fit_scikit_learn(data):
     return timed(lambda: model.fit(data.train).components_)
 
 
-def fit_gensim(data):
+def fit_gensim(data, passes=PASSES):
     from gensim.matutils import Sparse2Corpus
     from gensim.models import LdaMulticore
 
     documents, words = list(Sparse2Corpus(data.train, documents_columns=False)), dict(enumerate(data.vocabulary))
-    settings = {"passes": PASSES, "alpha": ALPHA, "eta": ETA, "eval_every": None, "random_state": 0}
+    settings = {"passes": passes, "alpha": ALPHA, "eta": ETA, "eval_every": None, "random_state": 0}
     with threadpool_limits(1):
         return timed(lambda: LdaMulticore(documents, N_TOPICS, words, workers=THREADS, **settings).get_topics())
 
 
-def fit_topica(data):
+def fit_topica(data, passes=PASSES):
     import topica
 
     corpus = topica.Corpus.from_documents(data.token_lists())
     model = topica.OnlineLDA(N_TOPICS, alpha_sum=ALPHA * N_TOPICS, beta=ETA, seed=0)
-    seconds, _ = timed(lambda: model.fit(corpus, iters=PASSES, progress=False))
+    seconds, _ = timed(lambda: model.fit(corpus, iters=passes, progress=False))
     return seconds, np.asarray(model.topic_word)[:, data.columns(model.vocabulary)]
 
 
-def variational(name, fit_peer):
-    """The row that times firth's variational LDA, batch and online, and then one peer's."""
+def variational(peers):
+    """The row that times firth's variational LDA, batch and online, and then that of some peers."""
 
     def run(folder):
         data = split(folder, "20newsgroups")
         fit_firth(data._replace(train=data.train[:200]), 1)
-        fits = {"firth": fit_firth(data), "firth, online": fit_firth(data, batch_size=2000), name: fit_peer(data)}
+        fits = {"firth": fit_firth(data), "firth, online": fit_firth(data, batch_size=2000)}
+        fits |= {name: fit(data) for name, fit in peers.items()}
         row = table("Variational LDA", "Time", "Over firth's", "Perplexity")
         for tool, (seconds, topics) in fits.items():
             row(tool, f"{seconds:.1f} s", f"{seconds / fits['firth'][0]:.1f}x", f"{data.perplexity(topics):.0f}")
@@ -64,8 +66,11 @@ def plsa(folder):
     counts = split(folder, "20newsgroups").train.astype(np.float64)
     corpus = firth.Corpus.from_counts(counts)
 
+    def make_plsa(steps):
+        return firth.PLSA(N_TOPICS, max_iter=steps, tol=None, n_jobs=THREADS).fit(corpus)
+
     def fit_plsa(steps):
-        model = firth.PLSA(N_TOPICS, max_iter=steps, tol=None, n_jobs=THREADS).fit(corpus)
+        model = make_plsa(steps)
         return model.doc_topic_, model.components_
 
     def fit_nmf(steps):
@@ -73,15 +78,18 @@ def plsa(folder):
         with threadpool_limits(THREADS):
             return model.fit_transform(counts), model.components_
 
-    def measure(fit):
-        (first, _), (seconds, factors) = timed(lambda: fit(1)), timed(lambda: fit(PASSES))
-        return (seconds - first) / (PASSES - 1), log_likelihood(counts, *factors)
+    def measure(fit, steps):
+        (first, _), (seconds, factors) = timed(lambda: fit(1)), timed(lambda: fit(steps))
+        return steps, (seconds - first) / (steps - 1), log_likelihood(counts, *factors)
 
-    fit_plsa(1)
-    fits = {"firth": measure(fit_plsa), "scikit-learn's KL-NMF": measure(fit_nmf)}
-    row = table("pLSA", "Time for a step", "Over firth's", f"Log-likelihood for each token after {PASSES} steps")
-    for tool, (seconds, score) in fits.items():
-        row(tool, f"{1000 * seconds:.0f} ms", f"{seconds / fits['firth'][0]:.1f}x", f"{score:.3f}")
+    theirs = measure(fit_nmf, PASSES)
+    # NMF updates one factor from the other's new value, so its step gains more than EM's. Ours runs until it is level.
+    enough = np.searchsorted(make_plsa(5 * PASSES).trace_["log_likelihood"].to_numpy(), theirs[2])
+    ours = measure(fit_plsa, int(enough))
+    row = table("pLSA", "Steps", "Time for a step", "Over firth's", "For all steps", "Log-likelihood for each token")
+    for tool, (steps, each, score) in {"firth": ours, "scikit-learn's KL-NMF": theirs}.items():
+        ratios = each / ours[1], steps * each / (ours[0] * ours[1])
+        row(tool, steps, f"{1000 * each:.0f} ms", *(f"{ratio:.1f}x" for ratio in ratios), f"{score:.3f}")
 
 
 def log_likelihood(counts, weights, topics):
@@ -119,5 +127,7 @@ def perplexities(folder):
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", "Maximum number of iterations")
     peers = {"scikit-learn": fit_scikit_learn, "gensim": fit_gensim, "topica": fit_topica}
-    rows = {name: variational(name, fit) for name, fit in peers.items()}
+    rows = {name: variational({name: fit}) for name, fit in peers.items()}
+    slowest = {f"{name}, one pass": partial(peers[name], passes=1) for name in ("gensim", "topica")}
+    rows["one_pass"] = variational(slowest)
     main(__doc__, rows | {row.__name__: row for row in (plsa, short_texts, perplexities)})

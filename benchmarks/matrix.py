@@ -3,6 +3,7 @@
 The folder holds 20newsgroups, and med and cranfield with their -queries, whose records list the `relevant` ids.
 """
 
+import dataclasses
 import warnings
 
 import numpy as np
@@ -25,13 +26,8 @@ def svd(folder):
         theirs, (_, values, _) = timed(lambda: svds(matrix, 300, solver="propack", random_state=0))
     error = np.abs(model.singular_values_ / np.sort(values)[::-1] - 1).max()
     row = table("Matrix", "firth", "PROPACK", "Ratio", "Largest difference in a singular value")
-    row(
-        f"{counts.shape[0]:,} x {counts.shape[1]:,}",
-        f"{ours:.1f} s",
-        f"{theirs:.1f} s",
-        f"{theirs / ours:.1f}x",
-        f"{error:.5%}",
-    )
+    shape = f"{counts.shape[0]:,} x {counts.shape[1]:,}"
+    row(shape, f"{ours:.1f} s", f"{theirs:.1f} s", f"{theirs / ours:.1f}x", f"{error:.5%}")
 
 
 def nmf(folder):
@@ -63,7 +59,9 @@ def search(folder):
 
 def _collection(folder, name):
     documents = records(folder, name)
-    return firth.Corpus.from_texts(documents["text"], ids=documents["id"]), records(folder, f"{name}-queries")
+    corpus = firth.Corpus.from_texts(documents["text"], ids=documents["id"])
+    # Without texts, no time goes on a snippet for every document of every ranking.
+    return dataclasses.replace(corpus, texts=None), records(folder, f"{name}-queries")
 
 
 def _mean_precisions(model, queries, methods):
