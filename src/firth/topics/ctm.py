@@ -49,6 +49,7 @@ class CTM(ProbabilisticTopicModel):
         The most passes of EM.
     tol
         EM stops once the trace moves by less than this share in a pass. With None, exactly max_iter passes are run.
+        The correlations settle long after the trace seems to, so a looser value understates them.
     n_shards
         Into how many parts the work is cut, and so the most threads that are used. It changes the random draws, as the
         seed does. By default it grows with the corpus.
@@ -85,7 +86,7 @@ class CTM(ProbabilisticTopicModel):
         prevalence: str | Sequence[str] | None = None,
         start_iter: int = 500,
         max_iter: int = 100,
-        tol: float | None = 1e-4,
+        tol: float | None = 1e-6,
         n_shards: int | None = None,
         random_state: Any = 0,
         n_jobs: int | None = -1,

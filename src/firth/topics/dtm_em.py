@@ -37,7 +37,8 @@ class Drifting:
         is_held_out = np.random.default_rng(random_key(seed, "halves")).random(len(self.doc_topic)) < 0.5
         kept, held_out = (self._first_counts(np.flatnonzero(is_held_out == half)) for half in (False, True))
         chains, best_drift, best = self._chains(kept), _DRIFTS[0], -np.inf
-        for drift in _DRIFTS:
+        for trial in self.engine.passes(len(_DRIFTS), "Choosing the drift"):
+            drift = _DRIFTS[trial - 1]
             chains.fit(kept.copy(), drift, _STEPS_PER_TRIAL)
             if (score := chains.log_likelihood(held_out)) <= best:
                 break
