@@ -1,7 +1,6 @@
 """pLSA, the mixture and LDA's deterministic methods, beside their peers. docs/em-models.md gives the method."""
 
 import warnings
-from functools import partial
 
 import numpy as np
 from sklearn.decomposition import NMF, LatentDirichletAllocation
@@ -27,22 +26,22 @@ def fit_scikit_learn(data):
     return timed(lambda: model.fit(data.train).components_)
 
 
-def fit_gensim(data, passes=PASSES):
+def fit_gensim(data):
     from gensim.matutils import Sparse2Corpus
     from gensim.models import LdaMulticore
 
     documents, words = list(Sparse2Corpus(data.train, documents_columns=False)), dict(enumerate(data.vocabulary))
-    settings = {"passes": passes, "alpha": ALPHA, "eta": ETA, "eval_every": None, "random_state": 0}
+    settings = {"passes": PASSES, "alpha": ALPHA, "eta": ETA, "eval_every": None, "random_state": 0}
     with threadpool_limits(1):
         return timed(lambda: LdaMulticore(documents, N_TOPICS, words, workers=THREADS, **settings).get_topics())
 
 
-def fit_topica(data, passes=PASSES):
+def fit_topica(data):
     import topica
 
     corpus = topica.Corpus.from_documents(data.token_lists())
     model = topica.OnlineLDA(N_TOPICS, alpha_sum=ALPHA * N_TOPICS, beta=ETA, seed=0)
-    seconds, _ = timed(lambda: model.fit(corpus, iters=passes, progress=False))
+    seconds, _ = timed(lambda: model.fit(corpus, iters=PASSES, progress=False))
     return seconds, np.asarray(model.topic_word)[:, data.columns(model.vocabulary)]
 
 
@@ -128,6 +127,4 @@ if __name__ == "__main__":
     warnings.filterwarnings("ignore", "Maximum number of iterations")
     peers = {"scikit-learn": fit_scikit_learn, "gensim": fit_gensim, "topica": fit_topica}
     rows = {name: variational({name: fit}) for name, fit in peers.items()}
-    slowest = {f"{name}, one pass": partial(peers[name], passes=1) for name in ("gensim", "topica")}
-    rows["one_pass"] = variational(slowest)
     main(__doc__, rows | {row.__name__: row for row in (plsa, short_texts, perplexities)})

@@ -12,6 +12,8 @@ from firth.topics.cells import Cells, column_sums
 from firth.topics.em_start import random_topics
 
 _HELD_OUT, _COOLING = 0.1, 0.95
+# Many topics go on overfitting through the first few coolings, so one that gains nothing does not end the search.
+_PATIENCE = 4
 # From a random start the topics are all alike for a while, and the held-out score says nothing.
 _LEAST_PASSES = 10
 _FINAL_PASSES = 10
@@ -40,11 +42,13 @@ class Aspects:
         """Lower beta whenever held-out tokens are predicted no better, until that does not help. End on all tokens."""
         trace, (kept, held_out) = Trace("log_likelihood"), _hold_out(self.cells, seed)
         search_ends = max_iter - min(_FINAL_PASSES, 1 + max_iter // 5)
-        best_beta, best, previous = 1.0, -np.inf, -np.inf
+        best_beta, best, previous, coolings = 1.0, -np.inf, -np.inf, 0
+        best_tables = self.doc_topic.copy(), self.word_topic.copy()
         for number in self.cells.engine.passes(max_iter, "Fitting"):
+            if number == search_ends + 1:
+                self.beta, (self.doc_topic, self.word_topic) = best_beta, best_tables
             trace.record(number, self._log_likelihood(self.cells) / self.cells.lengths.sum())
             if number > search_ends:
-                self.beta = best_beta
                 self.step(self.cells)
                 if tol is not None and number == search_ends + _FINAL_PASSES:
                     break
@@ -52,12 +56,12 @@ class Aspects:
             self.step(kept)
             score = self._log_likelihood(held_out)
             if score > best:
-                best_beta, best = self.beta, score
+                best_beta, best, coolings = self.beta, score, 0
+                best_tables = self.doc_topic.copy(), self.word_topic.copy()
             if number >= _LEAST_PASSES and score - previous <= (tol or 0) * abs(score):
-                if best_beta > self.beta:
+                if coolings == _PATIENCE:
                     search_ends = number
-                self.beta *= _COOLING
-                score = -np.inf
+                self.beta, coolings, score = self.beta * _COOLING, coolings + 1, -np.inf
             previous = score
         return trace
 
