@@ -13,7 +13,6 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 import firth
-from firth.evaluate.predictive import predictive_topics
 
 ARTICLES, N_TOPICS, PAPER = (3, 6, 8), 30, 0.79
 COSTS = [0.1, 1, 10, 100]
@@ -50,7 +49,7 @@ def accuracies(data, corpus, n_folds, seed):
 
 
 def print_topics(article, corpus, n=3):
-    topics = predictive_topics(topic_model(0).fit(corpus), "violation", n_words=7)
+    topics = firth.evaluate.predictive_topics(topic_model(0).fit(corpus), "violation", n_words=7)
     for side, rows in ("for", topics.head(n)), ("against", topics.tail(n).reverse()):
         print(f"\nArticle {article}: topics weighted most {side} a violation")
         for row in rows.iter_rows(named=True):

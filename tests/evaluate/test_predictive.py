@@ -10,7 +10,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.tree import DecisionTreeClassifier
 
 import firth
-from firth.evaluate.predictive import predictive_topics
+from firth.evaluate import predictive_topics
 
 # The last three training rows are empty.
 THEME = [*themed_texts()[1].tolist(), 0, 1, None]

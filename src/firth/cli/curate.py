@@ -93,8 +93,8 @@ def curate(
     """Apply a file of names, merges and hidden topics. Without one, print the model's own as such a file."""
     if changes is None:
         fitted = load_topic_model(model)
-        record = {"model": fitted.fingerprint(), "steps": fitted.curation_}
-        show_data(f"{json.dumps(record, indent=2, ensure_ascii=False)}\n".encode())
+        own = {"model": fitted.fingerprint(), "steps": fitted.curation_}
+        show_data(f"{json.dumps(own, indent=2, ensure_ascii=False)}\n".encode())
         return
     record = _read_changes(changes)
     with _curating(model) as fitted:

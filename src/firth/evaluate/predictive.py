@@ -54,7 +54,7 @@ def predictive_topics(
     with threadpool_limits(1):
         weights = getattr(clone(estimator).fit(features, values), "coef_", None)
         correlations = scale(outcomes).T @ features / len(features)
-    if np.size(weights) != correlations.size or weights is None:
+    if weights is None or np.size(weights) != correlations.size:
         raise SettingError("`estimator=` must be a linear model whose `coef_` has a weight for each topic and class.")
 
     topics = pl.DataFrame(

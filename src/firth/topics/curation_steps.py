@@ -1,7 +1,7 @@
 """The steps of a curation, checked, and the names, merges and hidden topics that they come to."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from reprlib import repr as brief
 from typing import Any
@@ -70,6 +70,7 @@ class Choices:
         return -1 if self.parents[group] < 0 else self.group_of[self.parents[group]]
 
     def _take(self, steps: Sequence[Any]) -> None:
+        actions: dict[str, Callable[..., Step | None]]
         actions = {"name": self._name, "hide": self._hide, "show": self._show, "merge": self._merge}
         for place, step in enumerate(steps, 1):
             try:
