@@ -143,7 +143,7 @@ def test_function_words_in_a_query_do_not_reorder_a_search(model):
 
 
 def test_a_corpus_with_no_word_order_is_refused(model):
-    counts = model.corpus_.counts
+    counts = model.corpus_.counts * 2
     for use in (fit, model.transform, lambda X: firth.evaluate.perplexity(model, X)):
         with pytest.raises(firth.InputError, match="no word order"):
             use(counts)
@@ -167,3 +167,10 @@ def test_the_priors_at_their_limits(prior):
 
 def test_stops_early_once_settled_and_otherwise_runs_every_sweep():
     assert fit(max_iter=600, tol=1e-3).n_iter_ < fit(max_iter=600, tol=None).n_iter_ == 600
+
+
+def test_a_word_that_follows_itself_70_000_times_is_a_class_and_wraps_no_counter():
+    model = fit([*TEXTS, "echo " * 70_000], n_classes=5, max_iter=3)
+    echo = model.class_components_[:, model.vocabulary_.index("echo")].argmax()
+    assert model.transitions_[echo, echo] > 0.99
+    assert model.class_shares_[echo] == pytest.approx(70_000 / model.corpus_.n_tokens.sum(), abs=0.005)
