@@ -12,7 +12,7 @@ N_SPEAKERS = 24
 
 
 def speeches():
-    """Each speaker gives three speeches of two paragraphs. Blue speakers say more of rivers, and later ones of money."""
+    """Speakers give three speeches of two paragraphs. Blue speakers say more of rivers, and later ones of money."""
     rng, rows = np.random.default_rng(0), []
     for speaker in range(N_SPEAKERS):
         for number in range(3):

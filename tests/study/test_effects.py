@@ -3,11 +3,13 @@ import json
 import warnings
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from formulaic import model_matrix
 from planted import bars
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
 import firth
 from firth.study import effects, shares
@@ -50,11 +52,11 @@ def test_estimates_are_differences_of_means_by_document_or_by_token(model):
 
 
 def test_intervals_and_adjusted_p_values_follow_from_the_errors(model):
-    table = effects(model, **ASK).sort("p_value")
+    table = effects(model, "year", smooth=4)
     estimate, error, df, p = table.select("estimate", "std_error", "df", "p_value").to_numpy().T
     assert table["high"].to_numpy() == pytest.approx(estimate + stats.t.ppf(0.975, df) * error)
     assert p == pytest.approx(2 * stats.t.sf(abs(estimate) / error, df))
-    assert table["p_adjusted"].to_numpy() == pytest.approx(np.maximum.accumulate(p * [3, 2, 1]).clip(max=1))
+    assert table["p_adjusted"].to_numpy() == pytest.approx(multipletests(p, method="holm")[1])
 
 
 def test_the_mixtures_uncertainty_is_the_dirichlet_posterior(model):
@@ -67,7 +69,7 @@ def test_the_mixtures_uncertainty_is_the_dirichlet_posterior(model):
 
 
 def test_adjusting_and_interacting_match_a_formula(model):
-    data = model.corpus_.metadata.to_pandas().assign(late=lambda frame: frame["offset"] > 0)
+    data = pd.DataFrame(model.corpus_.metadata.to_dict(as_series=False)).assign(late=lambda frame: frame["offset"] > 0)
 
     def coefficients(formula, names):
         design = model_matrix(formula, data)
@@ -189,7 +191,7 @@ def test_models_without_mixtures_have_trends_too(original, kind):
 def test_refits_count_the_fits_in_which_a_finding_holds(model, topic_of):
     table = effects(model, **ASK, refits=3)
     assert table.select("n_fits", "n_matched", "n_holds").row(topic_of(model, "river")) == (4, 4, 4)
-    second = effects(model, "second", refits=1, metadata={"second": column(model, "offset") > 0})
+    second = effects(model, "second", cluster_by="speaker", refits=1, metadata={"second": column(model, "offset") > 0})
     assert second.select("n_matched", "n_holds").rows() == [(2, 0)] * 3
     # Topics like no others are never found again.
     model.components_ = np.full_like(model.components_, 1 / 30)

@@ -34,7 +34,7 @@ def test_a_planted_change_of_sense_comes_first(frame, model):
     found = shift(firth.Corpus.from_frame(frame), "year", model=model)
     assert list(found.vectors) == ["1990 to 1999", "2000 to 2009"]
     assert found.table["word"][0] == "bank"
-    assert found.table["score"][0] > 2 * found.table["score"][1]
+    assert found.table["distance"][0] > 3 * found.table["control"][0]
     near = found.neighbours("Bank", 3)
     assert near["word"][:3].is_in(THEMES[0]).all()
     assert near["word"][3:].is_in(THEMES[1]).all()

@@ -61,8 +61,9 @@ def warn_of_nesting(by: pl.Series, metadata: pl.DataFrame, clusters: np.ndarray)
     if found:
         (is_mixed, n_groups, name), *others = sorted(found)
         also = f" (or of {quoted([other for *_, other in others], 3)})" if others else ""
+        how_often = "seldom" if is_mixed else "never"
         message = (
-            f"{by.name!r} {'seldom' if is_mixed else 'never'} changes within the {n_groups:,} groups of {name!r}{also}. "
+            f"{by.name!r} {how_often} changes within the {n_groups:,} groups of {name!r}{also}. "
             f"Documents of one group are probably alike, so these intervals are too narrow. Use `cluster_by={name!r}`."
         )
         warnings.warn(message, FirthWarning, stacklevel=5)

@@ -114,7 +114,7 @@ def weighted_log_odds(
 
 def _sides(labels: pl.Series, groups: Sequence[Any] | None) -> tuple[list[str], list[np.ndarray]]:
     """The names of the two groups, and which rows are in each."""
-    variables.require_variety(labels.drop_nulls(), "by")
+    variables.require_variety(labels.drop_nulls(), "by", may_be_ids=groups is not None or len(labels) == 2)
     known = labels.drop_nulls().unique().sort().to_list()
     names = known if groups is None else variables.find_groups(groups, labels, "groups")
     if not 1 <= len(names) <= 2:

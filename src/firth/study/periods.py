@@ -29,7 +29,8 @@ def divide(
     if sum(option is not None for option in (groups, periods, breaks)) > 1:
         raise SettingError("Give only one of `groups=`, `periods=` and `breaks=`.")
     column = variables.understood(column, "by").set(pl.Series(sizes == 0), None)
-    variables.require_variety(column.drop_nulls(), "by")
+    # A book may be a part by itself.
+    variables.require_variety(column.drop_nulls(), "by", may_be_ids=groups is not None or len(column) <= MAX_GROUPS)
     if column.dtype == pl.String and (periods is not None or breaks is not None):
         raise SettingError(f"`periods=` and `breaks=` cut numbers or dates, but {column.name!r} holds labels.")
     if column.dtype == pl.String or groups is not None:

@@ -139,12 +139,11 @@ def _interval(found: Estimates) -> dict[str, np.ndarray]:
 
 
 def _test(found: Estimates) -> _Tests:
-    from statsmodels.stats.multitest import multipletests
-
     p_value = 2 * stdtr(found.df, -np.abs(found.estimate) / found.std_error.clip(min=1e-300))
-    adjusted, tested = p_value.copy(), ~np.isnan(p_value)
-    if tested.any():
-        adjusted[tested] = multipletests(p_value[tested], method="holm")[1]
+    # Holm's method. The one in statsmodels runs the garbage collector, which takes longer than the regression.
+    adjusted, n_tests = p_value.copy(), np.count_nonzero(~np.isnan(p_value))
+    order = np.argsort(p_value, axis=None)[:n_tests]
+    adjusted.flat[order] = np.maximum.accumulate(p_value.flat[order] * np.arange(n_tests, 0, -1)).clip(max=1)
     return _Tests(p_value, adjusted)
 
 

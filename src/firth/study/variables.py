@@ -67,7 +67,7 @@ def find_groups(names: Iterable[Any], column: pl.Series, option: str) -> list[st
     return list(dict.fromkeys(found))
 
 
-def require_variety(column: pl.Series, option: str) -> None:
+def require_variety(column: pl.Series, option: str, *, may_be_ids: bool = False) -> None:
     """Refuse a column, without nulls, that leaves nothing to compare."""
     n_values = column.n_unique()
     if n_values == 0:
@@ -77,7 +77,7 @@ def require_variety(column: pl.Series, option: str) -> None:
             f"The column {column.name!r} has a single value, {quoted(as_text(column[:1]))}, in the documents that can "
             f"be used, so `{option}=` has nothing to compare."
         )
-    if column.dtype == pl.String and n_values == len(column):
+    if column.dtype == pl.String and n_values == len(column) and not may_be_ids:
         raise InputError(
             f"The column {column.name!r} has a different value in every row, like an id, so it makes no groups. "
             f"Give `{option}=` a column whose values repeat."
