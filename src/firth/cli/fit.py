@@ -10,7 +10,9 @@ from firth.cli import interrupts
 from firth.cli.details import show_details
 from firth.cli.files import check_output
 from firth.cli.groups import with_option_groups
+from firth.cli.holding_out import HoldingOut
 from firth.cli.inputs import Inputs, Preparing, Reading, read_corpus
+from firth.cli.long_runs import LongRun
 from firth.cli.model_options import Running, build_model, defaults, forget_run, given
 from firth.cli.terminal import say
 from firth.cli.topics import AsJson, show_topics
@@ -52,6 +54,8 @@ def fit(
     ] = False,
     as_json: AsJson = False,
     running: Running,
+    holding_out: HoldingOut,
+    long_run: LongRun,
     reading: Reading,
     preparing: Preparing,
 ) -> None:
@@ -75,17 +79,18 @@ def fit(
         say("The model will not be saved. To keep it, add: -o model.firth")
     else:
         check_output(output, [".firth"], inputs)
-    train(estimator, read_corpus(inputs, reading, preparing, **estimator._preparation))
-    if output is not None:
-        save(estimator, output, documents=not no_documents)
+    with long_run.writing(output):
+        train(estimator, read_corpus(inputs, reading, preparing, **estimator._preparation), holding_out)
+        if output is not None:
+            save(estimator, output, documents=not no_documents)
     show_topics(estimator, as_json=as_json)
     if not as_json:
         show_details(estimator)
 
 
-def train(model: "TopicModel", corpus: "Corpus") -> None:
+def train(model: "TopicModel", corpus: "Corpus", holding_out: HoldingOut | None = None) -> None:
     start = time.monotonic()
-    model.fit(corpus)
+    (holding_out or HoldingOut()).fit(model, corpus)
     forget_run(model)
     n_topics = len(model.components_)
     say(
