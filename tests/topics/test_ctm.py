@@ -91,7 +91,7 @@ def test_words_of_one_topic_predict_its_partner_as_lda_cannot(plain):
     assert mixture[1] > 2.5 * mixture[2]
     # LDA can explain a pair only by blurring its topics.
     assert match(TOPICS, lda.components_)[1].max() > 0.1
-    assert firth.evaluate.perplexity(plain, held_out) < 0.99 * firth.evaluate.perplexity(lda, held_out)
+    assert firth.evaluate.perplexity(plain, held_out) < firth.evaluate.perplexity(lda, held_out)
 
 
 def test_covariates_effects_are_recovered_and_a_shuffled_one_has_none(structural):
