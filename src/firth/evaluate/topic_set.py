@@ -91,8 +91,7 @@ def has_documents(corpus: Corpus) -> bool:
 
 def held_out_mask(model: TopicModel) -> np.ndarray:
     """For each of the model's documents, whether it was kept from the fit."""
-    mask = getattr(model, "held_out_", None)
-    return np.zeros(len(model.corpus_), bool) if mask is None else mask
+    return np.zeros(len(model.corpus_), bool) if model.held_out_ is None else model.held_out_
 
 
 def training_rows(model: TopicModel) -> np.ndarray:

@@ -40,6 +40,7 @@ class TopicModel(Displayed, TransformerMixin, Curatable, ABC):
     topic_names_ : each topic's name, or None
     curation_ : the steps that have named, hidden and merged topics; a new fit forgets them
     corpus_ : the training documents
+    held_out_ : a mask of those that `firth.evaluate.fit_held_out` kept from the fit, or None
     seed_ : the seed that repeats this fit
     """
 
@@ -50,6 +51,7 @@ class TopicModel(Displayed, TransformerMixin, Curatable, ABC):
     _share_of: ClassVar[str] = "all tokens"
 
     n_topics: int
+    held_out_: np.ndarray | None = None
 
     @abstractmethod
     def _fit(self, corpus: Corpus, engine: Engine) -> None:
@@ -227,6 +229,7 @@ class TopicModel(Displayed, TransformerMixin, Curatable, ABC):
             "components": self.components_,
             "doc_topic": self.doc_topic_,
             "topic_shares": self.topic_shares_,
+            "held_out": self.held_out_,
         }
 
     def _restore(self, state: State) -> None:
@@ -239,6 +242,8 @@ class TopicModel(Displayed, TransformerMixin, Curatable, ABC):
         self.components_ = stored_array(state, "components", (n_topics, n_words), np.float64)
         self.doc_topic_ = stored_array(state, "doc_topic", (n_documents, n_topics), np.float32)
         self.topic_shares_ = stored_array(state, "topic_shares", (n_topics,), np.float64, low=0)
+        if state.get("held_out") is not None:
+            self.held_out_ = stored_array(state, "held_out", (n_documents,), np.bool_)
 
 
 def _warn_if_foreign(corpus: Corpus, stacklevel: int = 5) -> None:
