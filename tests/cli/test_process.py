@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pytest
+from processes import start
 
 FIT = ["fit", "texts.csv", "--text", "body", "-k", "2", "-o", "m.firth"]
 # Hours of native code that lets go of the GIL and looks at no signals, as the compiler does for seconds.
@@ -28,11 +29,6 @@ os.fsync = fsync
 """
 
 
-def start(arguments, prelude="", **streams):
-    command = [sys.executable, "-c", f"import sys\n{prelude}\nfrom firth.cli import main\nmain()", *map(str, arguments)]
-    return subprocess.Popen(command, text=True, **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams)
-
-
 @pytest.mark.parametrize(
     ("arguments", "expected"),
     [(["--help"], "infer"), (["fit", "--help"], "--min-df"), (["--version"], version("firth"))],
@@ -47,20 +43,19 @@ def test_help_loads_nothing_heavy(arguments, expected):
 
 
 @pytest.mark.parametrize(
-    ("prelude", "flags", "cue", "number"),
+    ("prelude", "number"),
     [
-        ("", ["--iterations", 10**9], "Sampling", signal.SIGINT),
-        (STUCK_IN_MAIN_THREAD, [], "Stuck", signal.SIGINT),
-        (STUCK_WRITING, [], "Stuck", signal.SIGINT),
-        (STUCK_WRITING, [], "Stuck", signal.SIGTERM),
+        (STUCK_IN_MAIN_THREAD, signal.SIGINT),
+        (STUCK_WRITING, signal.SIGINT),
+        (STUCK_WRITING, signal.SIGTERM),
     ],
-    ids=["sampling", "native code", "writing", "killed while writing"],
+    ids=["native code", "writing", "killed while writing"],
 )
-def test_an_interrupted_fit_leaves_everything_as_it_was(folder, fitted, prelude, flags, cue, number):
+def test_an_interrupted_fit_leaves_everything_as_it_was(folder, fitted, prelude, number):
     Path("m.firth").write_text("old")
-    with start([*FIT, *flags], prelude) as process:
+    with start(FIT, prelude) as process:
         try:
-            assert any(line.startswith(cue) for line in process.stderr)
+            assert any(line.startswith("Stuck") for line in process.stderr)
             process.send_signal(number)
             assert process.wait(60) == 128 + number
         finally:

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 from scipy.optimize import linear_sum_assignment
 from sklearn.base import clone
-from threadpoolctl import threadpool_limits
 
 from firth.engine import Engine, random_key
+from firth.engine.pinning import one_blas_thread
 from firth.errors import InputError
 from firth.evaluate.topic_set import TopicSet, has_documents, held_out_mask
 from firth.settings import number, whole
@@ -83,5 +83,5 @@ def similarities(a: TopicSet, b: TopicSet) -> np.ndarray:
             raise InputError("The two models have no word in common, so their topics cannot be compared.")
         our_columns, their_columns = np.transpose(shared)
         ours, theirs = ours[:, our_columns], theirs[:, their_columns]
-    with threadpool_limits(1):
+    with one_blas_thread():
         return np.abs(ours @ theirs.T).clip(max=1)

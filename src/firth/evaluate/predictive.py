@@ -8,8 +8,8 @@ from sklearn.base import clone
 from sklearn.linear_model import RidgeCV
 from sklearn.preprocessing import scale
 from sklearn.svm import LinearSVC
-from threadpoolctl import threadpool_limits
 
+from firth.engine.pinning import one_blas_thread
 from firth.errors import SettingError
 from firth.settings import one_of
 from firth.topics.base import TopicModel
@@ -51,7 +51,7 @@ def predictive_topics(
         labels, outcomes = classes.cast(pl.String).gather(listed).to_list(), (outcomes == listed).astype(np.float64)
     if estimator is None:
         estimator = RidgeCV(np.logspace(-1, 4, 11)) if classes is None else LinearSVC(C=0.1, dual=False)
-    with threadpool_limits(1):
+    with one_blas_thread():
         weights = getattr(clone(estimator).fit(features, values), "coef_", None)
         correlations = scale(outcomes).T @ features / len(features)
     if weights is None or np.size(weights) != correlations.size:

@@ -15,9 +15,9 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
-from threadpoolctl import threadpool_limits
 
 from firth.engine import Engine
+from firth.engine.pinning import one_blas_thread
 from firth.errors import FirthWarning, InputError
 from firth.estimator import draw_seed
 from firth.evaluate.matching import variant
@@ -81,7 +81,7 @@ def end_tasks(
     weights = None if learns_from_metadata(model) else (model.doc_topic_ if X is None else model._weights(corpus))[rows]
 
     trial = _Trial(model, corpus[rows], values if classes is None else values.astype(np.intp), weights, seed % 2**32)
-    with Engine(1, verbose=verbose) as engine, threadpool_limits(1), warnings.catch_warnings():
+    with Engine(1, verbose=verbose) as engine, one_blas_thread(), warnings.catch_warnings():
         # Neither is news: a fold lacks the metadata on purpose, and k-means may find fewer distinct points than K.
         warnings.simplefilter("ignore", FirthWarning)
         warnings.simplefilter("ignore", ConvergenceWarning)

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial import KDTree
-from threadpoolctl import threadpool_limits
+
+from firth.engine.pinning import one_blas_thread
 
 # The canvas, in pixels.
 WIDTH, HEIGHT = 720, 500
@@ -19,7 +20,7 @@ _MOST_COVERED = 0.6
 def by_likeness(vectors: np.ndarray) -> np.ndarray:
     """Points x 2, with rows of high cosine near each other, by exact t-SNE (van der Maaten and Hinton 2008)."""
     n = len(vectors)
-    with threadpool_limits(1):
+    with one_blas_thread():
         vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-30)
         squares = (2 - 2 * vectors @ vectors.T).clip(0)
         points = _classical(squares)
@@ -45,7 +46,7 @@ def by_edges(n: int, one: np.ndarray, other: np.ndarray) -> np.ndarray:
     # Parts that are not joined stay just clear of each other.
     hops[np.isinf(hops)] = max(2, 0.6 * hops[np.isfinite(hops)].max() + 1)
     weights = np.divide(1, hops**2, out=np.zeros_like(hops), where=hops > 0)
-    with threadpool_limits(1):
+    with one_blas_thread():
         points = _classical(hops**2) + 0.1 * _spiral(n)
         for _ in range(200):
             push = weights * hops / np.sqrt(_square_distances(points)).clip(1e-6)

@@ -2,19 +2,20 @@
 
 from firth.engine import Trace
 
-_CHECKS_PER_WINDOW = 5
-
 
 class BurnIn:
-    """Burn-in goes on to the sweep `end`, and averaging to the sweep `last`, which is half as many again."""
+    """Burn-in goes on to the sweep `end`, and averaging to the sweep `last`, which is half as many again.
+
+    It ends early, though not before the sweep `least`, if the trace settles over a `window` of its records.
+    """
 
     carried = "end", "last"
 
-    def __init__(self, max_iter: int, least: int) -> None:
-        self.end, self.last, self._least = max_iter * 2 // 3, max_iter, least
+    def __init__(self, max_iter: int, least: int, window: int) -> None:
+        self.end, self.last, self._least, self._window = max_iter * 2 // 3, max_iter, least, window
 
     def end_if_settled(self, sweep: int, trace: Trace, tol: float | None) -> None:
-        if self._least <= sweep < self.end and trace.has_settled(tol, _CHECKS_PER_WINDOW):
+        if self._least <= sweep < self.end and trace.has_settled(tol, self._window):
             self.end, self.last = sweep, sweep * 3 // 2
 
     def is_sampled(self, sweep: int, spacing: int) -> bool:

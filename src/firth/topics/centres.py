@@ -19,6 +19,7 @@ class Centres:
     """
 
     objective = "mean_cosine"
+    carried = "centres", "labels"
 
     def __init__(self, points: csr_matrix, n_clusters: int, what: str, seed: int, engine: Engine) -> None:
         self.points, self.engine = points, engine

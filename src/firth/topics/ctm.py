@@ -7,10 +7,10 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from firth.archive import State
 from firth.engine import Engine, random_key
+from firth.engine.pinning import one_blas_thread
 from firth.errors import InputError
 from firth.estimator import stored_array
 from firth.kernels.logistic_normal import find_modes
@@ -159,7 +159,7 @@ class CTM(ProbabilisticTopicModel):
 
         start = short_lda(corpus, self.n_topics, self.start_iter, self.n_shards, self.seed_, engine)
         cells = Cells(corpus.counts, int(self.n_topics), engine, self.n_shards)
-        with threadpool_limits(1):
+        with one_blas_thread():
             fit = Correlated(cells, start, design, ctm_covariates.centre(self._covariates_))
             trace = fit.run(int(self.max_iter), self.tol)
             rng = np.random.default_rng(random_key(self.seed_, "mean"))

@@ -45,6 +45,8 @@ class Correlated:
     `design` is documents x terms, sparse, and `centre` is what is taken off its columns.
     """
 
+    carried = "modes", "doc_topic", "topics", "effects", "mean", "means", "covariance", "precision"
+
     def __init__(self, cells: Cells, start: LDA, design: Any, centre: np.ndarray) -> None:
         self.cells, self.n_topics = cells, cells.n_topics
         self.filled = np.flatnonzero(cells.lengths)
@@ -59,7 +61,7 @@ class Correlated:
 
     def run(self, max_iter: int, tol: float | None) -> Trace:
         trace = Trace("log_evidence")
-        for number in self.cells.engine.passes(max_iter, "Fitting"):
+        for number in self.cells.engine.passes(max_iter, "Fitting", self, trace):
             self.cells.by_document(self._update_documents)
             spread, prior_terms = self._spread()
             trace.record(number, (self._update_topics() + prior_terms) / self.cells.lengths.sum())

@@ -36,19 +36,18 @@ class Drifting:
         """
         is_held_out = np.random.default_rng(random_key(seed, "halves")).random(len(self.doc_topic)) < 0.5
         kept, held_out = (self._first_counts(np.flatnonzero(is_held_out == half)) for half in (False, True))
-        chains, best_drift, best = self._chains(kept), _DRIFTS[0], -np.inf
-        for trial in self.engine.passes(len(_DRIFTS), "Choosing the drift"):
-            drift = _DRIFTS[trial - 1]
-            chains.fit(kept.copy(), drift, _STEPS_PER_TRIAL)
-            if (score := chains.log_likelihood(held_out)) <= best:
+        chains, scores = self._chains(kept), np.full(len(_DRIFTS), -np.inf)
+        for trial in self.engine.passes(len(_DRIFTS), "Choosing the drift", chains, scores):
+            chains.fit(kept.copy(), _DRIFTS[trial - 1], _STEPS_PER_TRIAL)
+            scores[trial - 1] = chains.log_likelihood(held_out)
+            if scores.argmax() < trial - 1:
                 break
-            best_drift, best = drift, score
-        return best_drift
+        return _DRIFTS[scores.argmax()]
 
     def run(self, drift: float, max_iter: int, tol: float | None) -> tuple[Trace, Chains]:
         trace, counts = Trace("log_likelihood"), self._first_counts(np.arange(len(self.doc_topic)))
         chains = self._chains(counts)
-        for number in self.engine.passes(max_iter, "Fitting"):
+        for number in self.engine.passes(max_iter, "Fitting", chains, counts, self.doc_topic, trace):
             chains.fit(counts, drift, _STEPS_PER_PASS)
             self._update_documents(flat(chains.word_topic))
             score = _count(self.cells, self.doc_topic, chains.word_topic, counts)

@@ -30,6 +30,8 @@ class TreeChain:
     Every move sees the one before, so the chain runs on one thread and is exact.
     """
 
+    carried = "documents", "tree"
+
     def __init__(self, documents: Documents, n_words: int, priors: Priors, seed: int) -> None:
         self.documents, self.n_words, self.priors, self.seed = documents, n_words, priors, seed
         self.n_documents, self.depth = documents.paths.shape
@@ -131,12 +133,11 @@ def sample_tree(
     """
     trace, n_flat = Trace("log_likelihood"), min(_MOST_FLAT_SWEEPS, max_iter // 2)
     chain = _flat_chain(counts, priors, seed)
-    for sweep in engine.passes(max_iter, "Sampling"):
-        if sweep <= n_flat:
-            _flat_sweep(chain, sweep, n_flat)
-            continue
-        if sweep == n_flat + 1:
-            chain = _deepen(chain, priors)
+    for sweep in engine.passes(n_flat, "Finding leaves", chain):
+        _flat_sweep(chain, sweep, n_flat)
+    chain = _deepen(chain, priors)
+    for number in engine.passes(max_iter - n_flat, "Sampling", chain, trace):
+        sweep = n_flat + number
         chain.resample_paths(sweep)
         chain.resample_levels(sweep)
         if sweep % _SWEEPS_PER_CHECK == 0 or sweep == max_iter:
@@ -156,7 +157,8 @@ def _flat_chain(counts: scipy.sparse.csr_matrix, priors: Priors, seed: int) -> T
     rng = np.random.default_rng(random_key(seed, "start"))
     paths = np.zeros((counts.shape[0], 2), np.uint32)
     paths[:, 1] = _first_leaves(counts, rng)
-    levels = np.ones(len(words), np.uint8)
+    # Words that most documents use start at the root. Long documents would never give them up to an empty one.
+    levels = (2 * counts.getnnz(axis=0) <= counts.shape[0]).astype(np.uint8)[words]
     flat = Priors(np.array([priors.alpha[0], priors.alpha[1:].sum()]), priors.eta[[0, -1]], priors.gamma)
     return TreeChain(Documents(offsets, words, levels, paths), counts.shape[1], flat, seed)
 

@@ -9,12 +9,13 @@ from firth.engine import Engine, Trace, random_key, row_shards
 from firth.kernels.class_gibbs import TOPIC_CLASS, Counts, Priors, Tokens, resample
 from firth.kernels.simd import aligned_zeros, pad_rows, padded
 from firth.text import Corpus
+from firth.topics.burn_in import BurnIn
 from firth.topics.grid import word_frequencies
 from firth.topics.hmm_lda_start import first_classes
 from firth.topics.hmm_lda_text import Text
 from firth.topics.polya import Polya, Tally
 
-_SWEEPS_PER_CHECK, _CHECKS_PER_WINDOW = 10, 3
+_SWEEPS_PER_CHECK = 10
 _SWEEPS_PER_SAMPLE = 5
 # The priors are held until the topics have formed, or they would be fitted to the random start.
 _SETTLING = 50
@@ -40,6 +41,8 @@ class Chain:
     `priors` has a symmetric prior for each of the `Tables`.
     """
 
+    carried = "counts", "topics", "priors"
+
     def __init__(
         self,
         corpus: Corpus,
@@ -63,23 +66,23 @@ class Chain:
         classes = first_classes(text.sequence, text.boundary, n_classes)[text.sequence]
         self.counts = count(tokens, classes, corpus.shape, n_topics, n_classes)
         self.cells = _cells(tokens, corpus, n_shards, rng)
+        self.topics = [cell.topics for shard in self.cells for cell in shard]
 
     def run(self, max_iter: int, tol: float | None, optimize_priors: bool) -> tuple[Trace, Tables]:
         """Burn in, then go on for half as many sweeps again. Return the trace, and the mean counts in those sweeps."""
-        trace, burn_in, last = Trace("log_likelihood"), max_iter * 2 // 3, max_iter
-        sums, n_samples = [np.zeros_like(table, np.float64) for table in self.tables()], 0
-        for sweep in self.engine.passes(max_iter, "Sampling"):
+        trace, plan = Trace("log_likelihood"), BurnIn(max_iter, _LEAST_BURN_IN, window=3)
+        sums = [np.zeros_like(table, np.float64) for table in self.tables()]
+        for sweep in self.engine.passes(max_iter, "Sampling", self, trace, plan, sums):
             self.sweep(sweep)
-            if sweep % _SWEEPS_PER_CHECK == 0 or sweep == last:
-                trace.record(sweep, self.check(optimize_priors and _SETTLING <= sweep <= burn_in) / self.n_tokens)
-                if _LEAST_BURN_IN <= sweep < burn_in and trace.has_settled(tol, _CHECKS_PER_WINDOW):
-                    burn_in, last = sweep, sweep * 3 // 2
-            if sweep > burn_in and (last - sweep) % _SWEEPS_PER_SAMPLE == 0:
-                n_samples += 1
+            if sweep % _SWEEPS_PER_CHECK == 0 or sweep == plan.last:
+                trace.record(sweep, self.check(optimize_priors and _SETTLING <= sweep <= plan.end) / self.n_tokens)
+                plan.end_if_settled(sweep, trace, tol)
+            if plan.is_sampled(sweep, _SWEEPS_PER_SAMPLE):
                 for total, table in zip(sums, self.tables(), strict=True):
                     total += table
-            if sweep == last:
+            if sweep == plan.last:
                 break
+        n_samples = len(range(plan.last, plan.end, -_SWEEPS_PER_SAMPLE))
         return trace, Tables(*(np.ascontiguousarray(total / n_samples) for total in sums))
 
     def sweep(self, number: int) -> None:

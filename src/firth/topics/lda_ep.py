@@ -28,7 +28,7 @@ class Propagation(Posterior):
         """The trace is EP's estimate of the log evidence for each token. It is no bound, and may fall."""
         cells, trace, topics = self.cells, Trace("log_evidence"), self.cells.word_table()
         waves = row_shards(cells.counts.indptr, 1 + cells.counts.nnz * len(self.live) // _WAVE)
-        for number in cells.engine.passes(max_iter, "Fitting"):
+        for number in cells.engine.passes(max_iter, "Fitting", self, trace):
             np.multiply(self.word_topic, pad_rows(1 / self.sizes), out=topics)
             self.word_topic[:] = 0
             trace.record(number, sum(self._add_wave(wave, topics) for wave in waves) / cells.lengths.sum())

@@ -63,7 +63,7 @@ class Chain:
 
     def run(self, max_iter: int, tol: float | None, optimize_priors: bool) -> tuple[Trace, np.ndarray, np.ndarray]:
         """Cool, burn in, then average over half as many sweeps again. Return the trace, the topics and the mixtures."""
-        trace, average, plan = Trace("log_likelihood"), Average(self), BurnIn(max_iter, _LEAST_BURN_IN)
+        trace, average, plan = Trace("log_likelihood"), Average(self), BurnIn(max_iter, _LEAST_BURN_IN, window=5)
         cooling = min(_MOST_COOLING, max_iter // 2)
         for sweep in self.engine.passes(max_iter, "Sampling", self, trace, average, plan):
             self.sweep(sweep, heat=max(0, 1 - sweep / (cooling + 1)))

@@ -15,6 +15,8 @@ from firth.topics.seeds import seed_counts
 class Posterior:
     """The state of a fit. `doc_topic` (gamma) and `word_topic` (lambda) are expected counts plus priors, padded."""
 
+    carried: tuple[str, ...] = "doc_topic", "word_topic", "sizes", "doc_topic_prior", "topic_word_prior"
+
     doc_topic: np.ndarray
     word_topic: np.ndarray
     sizes: np.ndarray  # the sum of each topic's Dirichlet

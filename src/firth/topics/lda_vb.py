@@ -32,6 +32,9 @@ class Stream(NamedTuple):
 class MeanField(Posterior):
     """Coordinate ascent on the evidence lower bound."""
 
+    carried = *Posterior.carried, "afresh", "n_visits"
+
+    afresh = True  # whether documents still start each batch pass from even mixtures
     n_documents: int
     n_visits: int
     effort: tuple[int, float]  # the most steps for a document, and the change at which it stops
@@ -66,17 +69,18 @@ class MeanField(Posterior):
         Documents start each pass afresh, which lets them take up topics that they had dropped. Once that would lower
         the bound they go on from where they were, which cannot.
         """
-        cells, trace, afresh = self.cells, Trace("bound"), True
+        cells, trace = self.cells, Trace("bound")
         self.effort = CLOSELY if optimize_priors else _ROUGHLY
         doc_weights, n_tokens = cells.document_table(), cells.lengths.sum()
-        for number in cells.engine.passes(max_iter, "Fitting"):
+        for number in cells.engine.passes(max_iter, "Fitting", self, trace):
             of_topics = self._weigh_words(cells) + self._topics_bound()
-            if afresh:
+            if self.afresh:
                 doc_topic = self._even_mixtures(cells)
                 bound = (of_topics + self._update_documents(cells, doc_topic, doc_weights)) / n_tokens
-                if afresh := number == 1 or bound > trace.values[-1]:
+                self.afresh = bool(number == 1 or bound > trace.values[-1])
+                if self.afresh:
                     self.doc_topic = doc_topic
-            if not afresh:
+            if not self.afresh:
                 bound = (of_topics + self._update_documents(cells, self.doc_topic, doc_weights)) / n_tokens
             trace.record(number, bound)
             self._update_topics(cells, doc_weights, scale=1, rate=1)
@@ -91,7 +95,7 @@ class MeanField(Posterior):
         """Passes in shuffled batches. The trace adds up each batch's bound as it was met, and so may fall."""
         trace, rows = Trace("bound"), np.flatnonzero(self.cells.lengths)
         self.effort = CLOSELY if optimize_priors else _ROUGHLY
-        for number in self.cells.engine.passes(max_iter, "Fitting"):
+        for number in self.cells.engine.passes(max_iter, "Fitting", self, trace):
             order = np.random.default_rng(random_key(seed, "order", self.n_visits)).permutation(rows)
             batches = np.array_split(order, -(-len(order) // batch_size))
             of_documents = sum(self._learn_batch(batch, optimize_priors) for batch in batches)

@@ -1,9 +1,8 @@
 """What the models share that factorise or cluster a weighted documents x words matrix."""
 
 from abc import abstractmethod
-from collections.abc import Callable
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
@@ -107,11 +106,11 @@ class IterativeMatrixModel(MatrixModel):
     max_iter: int
     tol: float | None
 
-    def _iterate(self, improve: Callable[[], float], objective: str, engine: Engine) -> None:
-        """Call `improve`, which makes a pass and returns the objective, until that settles."""
-        trace = Trace(objective)
-        for number_of_pass in engine.passes(int(self.max_iter), "Fitting"):
-            trace.record(number_of_pass, improve())
+    def _iterate(self, fit: Any, engine: Engine) -> None:
+        """Call `fit.improve`, which makes a pass and returns the value of `fit.objective`, until that settles."""
+        trace = Trace(fit.objective)
+        for number_of_pass in engine.passes(int(self.max_iter), "Fitting", fit, trace):
+            trace.record(number_of_pass, fit.improve())
             if trace.has_settled(self.tol):
                 break
         self.trace_, self.n_iter_ = trace.to_frame(), trace.passes[-1]

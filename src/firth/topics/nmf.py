@@ -65,7 +65,7 @@ class NMF(IterativeMatrixModel):
     def _learn(self, matrix: csr_matrix, corpus: Corpus, engine: Engine) -> None:
         method = factorisation.Divergence if self.loss == "kl" else factorisation.SquaredError
         fit = method(matrix, factorisation.first_topics(self._factors(matrix, engine)), engine)
-        self._iterate(fit.improve, fit.objective, engine)
+        self._iterate(fit, engine)
         self.components_ = factorisation.as_components(fit.word_topic, self.n_topics)
 
     def _project(self, matrix: csr_matrix, engine: Engine) -> np.ndarray:

@@ -22,6 +22,8 @@ _FINAL_PASSES = 10
 class Aspects:
     """p(topic | document) and p(word | topic), padded, and the inverse temperature `beta`."""
 
+    carried = "doc_topic", "word_topic", "beta"
+
     def __init__(self, cells: Cells, seed: int) -> None:
         self.cells, self.beta, self.live = cells, 1.0, pad_rows(np.ones(cells.n_topics))
         self.doc_topic, self.word_topic = cells.document_table(), random_topics(cells, seed)
@@ -32,7 +34,7 @@ class Aspects:
     def run(self, max_iter: int, tol: float | None) -> Trace:
         """Plain EM. The trace is the log-likelihood for each token, as each pass found it."""
         trace = Trace("log_likelihood")
-        for number in self.cells.engine.passes(max_iter, "Fitting"):
+        for number in self.cells.engine.passes(max_iter, "Fitting", self, trace):
             trace.record(number, self.step(self.cells) / self.cells.lengths.sum())
             if trace.has_settled(tol):
                 break
@@ -41,28 +43,16 @@ class Aspects:
     def run_tempered(self, max_iter: int, tol: float | None, seed: int) -> Trace:
         """Lower beta whenever held-out tokens are predicted no better, until that does not help. End on all tokens."""
         trace, (kept, held_out) = Trace("log_likelihood"), _hold_out(self.cells, seed)
-        search_ends = max_iter - min(_FINAL_PASSES, 1 + max_iter // 5)
-        best_beta, best, previous, coolings = 1.0, -np.inf, -np.inf, 0
-        best_tables = self.doc_topic.copy(), self.word_topic.copy()
-        for number in self.cells.engine.passes(max_iter, "Fitting"):
-            if number == search_ends + 1:
-                self.beta, (self.doc_topic, self.word_topic) = best_beta, best_tables
+        search = _Search(self, ends=max_iter - min(_FINAL_PASSES, 1 + max_iter // 5))
+        for number in self.cells.engine.passes(max_iter, "Fitting", self, trace, search):
+            if number == search.ends + 1:
+                self.beta, self.doc_topic, self.word_topic = search.best
             trace.record(number, self._log_likelihood(self.cells) / self.cells.lengths.sum())
-            if number > search_ends:
-                self.step(self.cells)
-                if tol is not None and number == search_ends + _FINAL_PASSES:
-                    break
-                continue
-            self.step(kept)
-            score = self._log_likelihood(held_out)
-            if score > best:
-                best_beta, best, coolings = self.beta, score, 0
-                best_tables = self.doc_topic.copy(), self.word_topic.copy()
-            if number >= _LEAST_PASSES and score - previous <= (tol or 0) * abs(score):
-                if coolings == _PATIENCE:
-                    search_ends = number
-                self.beta, coolings, score = self.beta * _COOLING, coolings + 1, -np.inf
-            previous = score
+            self.step(kept if number <= search.ends else self.cells)
+            if number <= search.ends:
+                search.follow(number, self._log_likelihood(held_out), tol)
+            elif tol is not None and number == search.ends + _FINAL_PASSES:
+                break
         return trace
 
     def step(self, cells: Cells) -> float:
@@ -110,6 +100,31 @@ class Aspects:
     def _log_likelihood(self, cells: Cells) -> float:
         parts = cells.by_document(lambda place, rows: log_likelihoods(rows, self.doc_topic[place], self.word_topic))
         return np.concatenate(parts).sum()
+
+
+class _Search:
+    """The search for beta, which goes on to the pass `ends`. `best` is the best beta so far, with its two tables."""
+
+    carried = "ends", "best", "_best_score", "_last_score", "_coolings"
+
+    def __init__(self, aspects: Aspects, ends: int) -> None:
+        self._aspects, self.ends, self._last_score = aspects, ends, -np.inf
+        self._keep(-np.inf)
+
+    def follow(self, number: int, score: float, tol: float | None) -> None:
+        """Take a pass's held-out score, and cool if it has stopped rising."""
+        if score > self._best_score:
+            self._keep(score)
+        if number >= _LEAST_PASSES and score - self._last_score <= (tol or 0) * abs(score):
+            if self._coolings == _PATIENCE:
+                self.ends = number
+            self._aspects.beta *= _COOLING
+            self._coolings, score = self._coolings + 1, -np.inf
+        self._last_score = score
+
+    def _keep(self, score: float) -> None:
+        self.best = self._aspects.beta, self._aspects.doc_topic.copy(), self._aspects.word_topic.copy()
+        self._best_score, self._coolings = score, 0
 
 
 def _hold_out(cells: Cells, seed: int) -> tuple[Cells, Cells]:

@@ -66,7 +66,7 @@ class SparseCoding(IterativeMatrixModel):
     def _learn(self, matrix: csr_matrix, corpus: Corpus, engine: Engine) -> None:
         start = factorisation.first_topics(self._factors(matrix, engine))
         fit = factorisation.Dictionary(matrix, start, engine, float(self.penalty))
-        self._iterate(fit.improve, fit.objective, engine)
+        self._iterate(fit, engine)
         if not fit.doc_topic.any():
             raise InputError(f"With `penalty={self.penalty}` no document has any topic. Lower it.")
         self.components_ = factorisation.as_components(fit.word_topic, self.n_topics)

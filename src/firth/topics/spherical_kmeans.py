@@ -68,7 +68,7 @@ class SphericalKMeans(IterativeMatrixModel):
 
     def _learn(self, matrix: csr_matrix, corpus: Corpus, engine: Engine) -> None:
         fit = Centres(matrix, int(self.n_topics), "documents", self.seed_, engine)
-        self._iterate(fit.improve, fit.objective, engine)
+        self._iterate(fit, engine)
         self.components_ = fit.centres
 
     def _project(self, matrix: csr_matrix, engine: Engine) -> np.ndarray:

@@ -88,13 +88,13 @@ class UnigramMixture(ProbabilisticTopicModel):
         cells, trace = Cells(corpus.counts, int(self.n_topics), engine), Trace("log_likelihood")
         doc_topic, word_topic = rough_counts(cells, self.seed_)
         doc_topic /= doc_topic.sum(axis=1, keepdims=True).clip(min=1e-30)
-        clusters = _count(cells, doc_topic, word_topic)
-        for number_run in engine.passes(int(self.max_iter), "Fitting"):
-            trace.record(number_run, self._reassign(cells, clusters, doc_topic) / cells.lengths.sum())
+        for number_run in engine.passes(int(self.max_iter), "Fitting", doc_topic, trace):
             clusters = _count(cells, doc_topic, word_topic)
+            trace.record(number_run, self._reassign(cells, clusters, doc_topic) / cells.lengths.sum())
             if trace.has_settled(self.tol):
                 break
 
+        clusters = _count(cells, doc_topic, word_topic)
         documents = clusters.documents[: cells.n_topics].astype(np.float64) + self.doc_topic_prior
         self.topic_prior_ = documents / documents.sum()
         doc_topic[cells.lengths == 0] = pad_rows(self.topic_prior_)

@@ -101,7 +101,7 @@ class WordClusters(IterativeMatrixModel):
         if self.method == "spectral":
             vectors = _spectral_embedding(vectors, int(self.n_topics), self.seed_, engine)
         fit = Centres(vectors, int(self.n_topics), "word vectors", self.seed_, engine)
-        self._iterate(fit.improve, fit.objective, engine)
+        self._iterate(fit, engine)
         self.components_ = np.zeros((self.n_topics, matrix.shape[1]))
         self.components_[fit.labels, words] = totals[words] / np.bincount(fit.labels, totals[words])[fit.labels]
 

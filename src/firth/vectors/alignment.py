@@ -3,8 +3,8 @@
 import numpy as np
 import scipy.sparse
 from scipy.linalg import orthogonal_procrustes
-from threadpoolctl import threadpool_limits
 
+from firth.engine.pinning import one_blas_thread
 from firth.errors import InputError
 from firth.vectors.word_lists import WordList, word_list
 from firth.vectors.word_vectors import WordVectors
@@ -33,7 +33,7 @@ def align(vectors: WordVectors, to: WordVectors, *, anchors: WordList | None = N
             f"The two sets share {len(rows):,} {'words' if anchors is None else 'of the anchors'}, and it takes at "
             f"least {vectors.dim:,} to fix a rotation of that many dimensions."
         )
-    with threadpool_limits(1):
+    with one_blas_thread():
         turn = rotation(vectors._cosines.unit_rows(rows[:, 0]), to._cosines.unit_rows(rows[:, 1]))
         matrix = vectors.matrix @ turn.astype(np.float32)
     aligned = WordVectors(vectors.words, matrix, counts=vectors.counts, lexicon=vectors._lexicon)
