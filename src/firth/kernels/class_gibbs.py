@@ -91,14 +91,14 @@ def resample(tokens: Tokens, counts: Counts, priors: Priors, n_topics: int, n_cl
 
 
 @step
-def _one_hot(spike: np.ndarray, index: int, wanted: bool, j: int) -> Any:
+def _one_hot(spike: np.ndarray, index: int | np.intp, wanted: bool, j: int) -> Any:
     """Lanes j onwards of a row with a 1 at `index`, or of a row of zeros. `spike` has a 1 in its middle."""
     return load(spike, (len(spike) // 2 - index) * wanted + j)
 
 
 @step
 def _weigh_topics(
-    tokens: Tokens, counts: Counts, priors: Priors, i: np.uint64, old: int, spike: np.ndarray, out: np.ndarray
+    tokens: Tokens, counts: Counts, priors: Priors, i: np.uint64, old: int | np.intp, spike: np.ndarray, out: np.ndarray
 ) -> np.float32:
     """Set `out` to the topics' weights, summed down each lane, and return the emission of class 0."""
     width, is_content = len(out), old == TOPIC_CLASS
@@ -121,7 +121,7 @@ def _weigh_classes(
     counts: Counts,
     priors: Priors,
     i: np.uint64,
-    old: int,
+    old: int | np.intp,
     content: np.float32,
     spike: np.ndarray,
     out: np.ndarray,
@@ -161,7 +161,7 @@ def _draw(partial: np.ndarray, n_choices: int, bits: np.uint64) -> int:
 
 
 @step
-def _count_transitions(counts: Counts, place: int, word_class: int, change: int) -> None:
+def _count_transitions(counts: Counts, place: int | np.intp, word_class: int | np.intp, change: int) -> None:
     before, this, after = counts.classes[u64(place - 1)], u64(word_class), counts.classes[u64(place + 1)]
     counts.leaving[before, this] += change
     counts.leaving[this, after] += change
@@ -171,7 +171,7 @@ def _count_transitions(counts: Counts, place: int, word_class: int, change: int)
 
 
 @step
-def _count_word(tokens: Tokens, counts: Counts, i: np.uint64, word_class: int, change: int) -> None:
+def _count_word(tokens: Tokens, counts: Counts, i: np.uint64, word_class: int | np.intp, change: int) -> None:
     doc, word, topic = tokens.docs[i], tokens.words[i], tokens.topics[i]
     if word_class == TOPIC_CLASS:
         counts.doc_topic[doc, topic] += change

@@ -102,7 +102,7 @@ def _in_topics(parameters: Parameters, word: int, mixture: np.ndarray) -> np.flo
 
 
 @step
-def _dot(vector: np.ndarray, table: np.ndarray, at: int) -> np.float32:
+def _dot(vector: np.ndarray, table: np.ndarray, at: int | np.intp) -> np.float32:
     sums = splat(f32(0))
     for j in range(0, len(vector), LANES):
         sums = fma(load(vector, j), load(table, at + j), sums)
@@ -110,7 +110,9 @@ def _dot(vector: np.ndarray, table: np.ndarray, at: int) -> np.float32:
 
 
 @step
-def _normalised_product(vector: np.ndarray, table: np.ndarray, at: int, out: np.ndarray, out_at: int) -> None:
+def _normalised_product(
+    vector: np.ndarray, table: np.ndarray, at: int | np.intp, out: np.ndarray, out_at: int | np.intp
+) -> None:
     scale = splat(f32(1) / _dot(vector, table, at))
     for j in range(0, len(vector), LANES):
         store(out, out_at + j, load(vector, j) * load(table, at + j) * scale)

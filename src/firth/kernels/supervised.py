@@ -71,7 +71,9 @@ def resample(
 
 
 @step
-def _score(doc_topic: np.ndarray, doc_row: int, weights: np.ndarray, share: np.float32, scores: np.ndarray) -> None:
+def _score(
+    doc_topic: np.ndarray, doc_row: int | np.intp, weights: np.ndarray, share: np.float32, scores: np.ndarray
+) -> None:
     """scores = weights @ doc_topic[doc] * share"""
     width = weights.shape[1]
     for row in range(len(weights)):
@@ -95,7 +97,7 @@ def _normal_factors(
 
 @step
 def _softmax_factors(
-    weights: np.ndarray, scores: np.ndarray, label: int, share: np.float32, factors: np.ndarray
+    weights: np.ndarray, scores: np.ndarray, label: int | np.intp, share: np.float32, factors: np.ndarray
 ) -> None:
     """factors = softmax(scores[:, None] + weights * share, axis=0)[label], but for a constant."""
     width, best = len(factors), scores[0]

@@ -173,7 +173,7 @@ class HLDA(ProbabilisticTopicModel):
 
         def predict(place: slice, chances: np.ndarray, shares: np.ndarray) -> np.ndarray:
             mixtures = np.zeros((len(chances), len(self.parents_)))
-            np.add.at(mixtures, (slice(None), self._leaf_paths_), chances[:, :, None] * shares)
+            np.add.at(mixtures.T, self._leaf_paths_, (chances[:, :, None] * shares).transpose(1, 2, 0))
             return log_likelihoods(Rows.of(counts, place), pad_rows(mixtures), word_topic)
 
         with self._engine() as engine:
