@@ -66,7 +66,7 @@ def tree(visitor, model):
     assert visitor.page.eval_on_selector_all(".tree li", script) == model.parents_.tolist()
     visitor.click("button.fold")
     assert visitor.page.locator(".tree li:visible").count() == 1
-    assert visitor.download(".save button").read_text().count("·") < 4
+    assert visitor.download(".save button").read_text(encoding="utf-8").count("</text>") == 2  # a title and the root
 
 
 def paths(visitor, model):

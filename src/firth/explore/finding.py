@@ -50,7 +50,7 @@ class Finder:
     def warm_up(self) -> None:
         """Build what the first search would wait for."""
         if self._index.has_words:
-            self._index.tfidf_cosines(self._corpus[[0]])
+            self._index.tfidf_cosines(self._corpus[self._index.rows[:1]])
 
     def _find(self, request: Request) -> Found:
         corpus, kept = self._corpus, np.ones(len(self._corpus), bool)

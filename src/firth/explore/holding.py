@@ -135,8 +135,8 @@ def matrix_parts(name: str, matrix: scipy.sparse.csr_matrix) -> dict[str, np.nda
 
 
 def _rounded(matrix: scipy.sparse.csr_matrix) -> scipy.sparse.csr_matrix:
-    """To about four digits, in place. The zero bits cost next to nothing once compressed."""
-    matrix.data = ((matrix.data.view(np.uint32) + np.uint32(0x800)) & np.uint32(0xFFFFF000)).view(np.float32)
+    """To four digits, in place and towards zero, so none overtakes an exact one. Zero bits compress to nothing."""
+    matrix.data = (matrix.data.view(np.uint32) & np.uint32(0xFFFFFC00)).view(np.float32)
     return matrix
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shlex
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
@@ -56,6 +57,7 @@ def of_topics(model: TopicModel, topics: Topics, options: Options, parts: Iterab
     settings |= {"random_state": None, "passes": getattr(model, "n_iter_", None), "fingerprint": model.fingerprint()}
     return common(options, settings, parts, live=live) | {
         "method": settings["model"],
+        "command": shlex.join(["firth", "curate", options.file, "changes.json"]),
         "fingerprint": settings["fingerprint"],
         "weights": model._weight_kind,
         "shareOf": model._share_of,

@@ -13,8 +13,6 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from firth.explore.specs import vega
-
 _WEB = files("firth.explore") / "web"
 _START = 'import "firth/main.js";'
 
@@ -24,7 +22,7 @@ def render(opening: dict[str, Any], parts: Mapping[str, Any]) -> str:
     template = jinja2.Template(_read(_WEB / "page.html"), autoescape=True, trim_blocks=True)
     return template.render(
         title=opening["title"],
-        policy=policy(live=opening["live"]),
+        policy=_policy(live=opening["live"]),
         styles="".join(_read(file) for name, file in _files(_WEB) if name.endswith(".css")),
         imports=_import_map(),
         start=_START,
@@ -34,12 +32,13 @@ def render(opening: dict[str, Any], parts: Mapping[str, Any]) -> str:
     )
 
 
-def policy(*, live: bool) -> str:
+def _policy(*, live: bool) -> str:
     """The Content-Security-Policy. A report may request nothing at all, and a live page only its own server."""
-    scripts = " ".join(f"'sha256-{_base64(hashlib.sha256(code.encode()).digest())}'" for code in _inline_scripts())
+    digests = (hashlib.sha256(code.encode()).digest() for code in (_import_map(), _START))
+    scripts = " ".join(f"'sha256-{_base64(digest)}'" for digest in digests)
     source = "'self'" if live else "'none'"
     return (
-        f"default-src 'none'; connect-src {source}; script-src {scripts} data:; style-src 'unsafe-inline'; "
+        f"default-src 'none'; connect-src {source}; script-src {scripts} data: blob:; style-src 'unsafe-inline'; "
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
 
@@ -47,10 +46,6 @@ def policy(*, live: bool) -> str:
 def to_json(value: Any) -> bytes:
     text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=lambda x: x.tolist())
     return text.encode(errors="replace")
-
-
-def _inline_scripts() -> list[str]:
-    return [_import_map(), _START, vega()]
 
 
 @cache

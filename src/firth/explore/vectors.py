@@ -38,7 +38,11 @@ def held(vectors: WordVectors) -> WordVectors:
 def held_parts(vectors: WordVectors, counts: np.ndarray | None) -> dict[str, Any]:
     matrix = scipy.sparse.csr_matrix(vectors._cosines.unit_rows(slice(None)))
     matrix.data = np.rint(matrix.data.clip(-1, 1) * _SCALE).astype(np.int16)
-    words = {"words": list(vectors.words), "counts": None if counts is None else counts[: len(vectors)], "scale": _SCALE}
+    words = {
+        "words": list(vectors.words),
+        "counts": None if counts is None else counts[: len(vectors)],
+        "scale": _SCALE,
+    }
     return {"words": words} | matrix_parts("vectors", matrix)
 
 

@@ -26,7 +26,8 @@ const isPresent = (value) => value !== null && value !== undefined && value !== 
 /** A user's words, whose direction must not disturb the line around them. */
 export const own = (text) => h("bdi", text);
 
-export const button = (label, onclick, attributes = {}) => h("button", { type: "button", onclick, ...attributes }, label);
+export const button = (label, onclick, attributes = {}) =>
+  h("button", { type: "button", onclick, ...attributes }, label);
 export const note = (...children) => h("p.note", children);
 export const notice = (...children) => h("p.notice", children);
 export const field = (label, ...controls) => h("label.field", h("span", label), controls);
@@ -41,17 +42,40 @@ export function heading(title, ...children) {
 
 /** `options` are [value, label] pairs. */
 export function select(options, chosen, attributes = {}) {
-  const items = options.map(([value, label]) => h("option", { value, selected: String(value) === String(chosen) }, label));
+  const items = options.map(([value, label]) =>
+    h("option", { value, selected: String(value) === String(chosen) }, label),
+  );
   return h("select", attributes, items);
 }
 
 export function facts(pairs) {
-  return h("dl.facts", pairs.filter(Boolean).map(([name, value]) => h("div", h("dt", own(name)), h("dd", value))));
+  return h(
+    "dl.facts",
+    pairs.filter(Boolean).map(([name, value]) => h("div", h("dt", own(name)), h("dd", value))),
+  );
 }
 
 export function table(headings, rows) {
-  const head = h("tr", headings.map((text) => h("th", { scope: "col" }, text)));
-  return h(".scrolls", h("table", h("thead", head), h("tbody", rows.map((row) => h("tr", row.map((cell) => h("td", cell)))))));
+  const head = h(
+    "tr",
+    headings.map((text) => h("th", { scope: "col" }, text)),
+  );
+  return h(
+    ".scrolls",
+    h(
+      "table",
+      h("thead", head),
+      h(
+        "tbody",
+        rows.map((row) =>
+          h(
+            "tr",
+            row.map((cell) => h("td", cell)),
+          ),
+        ),
+      ),
+    ),
+  );
 }
 
 /** An element whose content comes when it is ready, so that the rest of a view need not wait. */

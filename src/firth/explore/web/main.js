@@ -39,7 +39,12 @@ function topicViews() {
 }
 
 function vectorViews() {
-  return [["", vocabulary, "Words"], ["word", neighbours], ["search", neighbours], ["analogy", analogy, "Analogies"]];
+  return [
+    ["", vocabulary, "Words"],
+    ["word", neighbours],
+    ["search", neighbours],
+    ["analogy", analogy, "Analogies"],
+  ];
 }
 
 const views = [...(model.vectors ? vectorViews() : topicViews()), ["about", about, "About"]].filter(Boolean);

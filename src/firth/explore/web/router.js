@@ -5,7 +5,9 @@ import { app } from "firth/state.js";
 
 const main = document.getElementById("view");
 const scrolled = new Map();
-let views, entry, turn = 0;
+let views,
+  entry,
+  turn = 0;
 
 /** link("topic", 3, {by: "year"}). Options that are empty are left out. */
 export function link(path, subject = null, options = {}) {
@@ -50,14 +52,20 @@ async function arrive(event) {
 export const redraw = () => draw(scrollY, true);
 
 async function draw(top, movesFocus) {
-  const mine = ++turn, { path, subject, options } = place();
+  const mine = ++turn,
+    { path, subject, options } = place();
   main.setAttribute("aria-busy", "true");
   let content;
   try {
     if (!views.has(path)) throw new Refusal("This model has no such view.");
     content = await views.get(path)(subject, options);
   } catch (error) {
-    content = h(".page", heading("Nothing to show"), apology(error), h("p", h("a", { href: link("") }, "Back to the start")));
+    content = h(
+      ".page",
+      heading("Nothing to show"),
+      apology(error),
+      h("p", h("a", { href: link("") }, "Back to the start")),
+    );
   }
   if (mine !== turn) return false;
   const focused = main.contains(document.activeElement) && document.activeElement.id;

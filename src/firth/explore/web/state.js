@@ -16,7 +16,9 @@ let holders = new Map();
 
 /** Each topic has an id, name, words, share, hidden, its fitted `members`, and the ids that parts list it under. */
 export function setTopics({ topics, nSteps }) {
-  app.topics = topics.map((topic) => ({ listedAs: [topic.id], ...topic })).sort((a, b) => b.share - a.share || a.id - b.id);
+  app.topics = topics
+    .map((topic) => ({ listedAs: [topic.id], ...topic }))
+    .sort((a, b) => b.share - a.share || a.id - b.id);
   app.shown = app.topics.filter((topic) => !topic.hidden);
   app.nSteps = nSteps;
   holders = new Map(app.topics.flatMap((topic) => topic.members.map((member) => [member, topic])));

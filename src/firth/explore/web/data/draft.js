@@ -43,7 +43,8 @@ const ACTIONS = {
     topics.get(topic).name = name;
   },
   hide(topics, { topic }) {
-    if ([...topics.values()].filter((each) => !each.hidden).length === 1) throw new Refusal("The last topic cannot be hidden.");
+    if ([...topics.values()].filter((each) => !each.hidden).length === 1)
+      throw new Refusal("The last topic cannot be hidden.");
     topics.get(topic).hidden = true;
   },
   show(topics, { topic }) {

@@ -31,7 +31,8 @@ export class EmbeddedSource {
   }
 
   async topic(topic) {
-    const all = await unpack("topics"), listed = topic.listedAs.map((id) => all[id]);
+    const all = await unpack("topics"),
+      listed = topic.listedAs.map((id) => all[id]);
     if (listed.length === 1) return listed[0];
     // A merge made in this page. Each word's weight comes from its parts in the members.
     const { ids, topics } = await lexicon();
@@ -50,7 +51,8 @@ export class EmbeddedSource {
   }
 
   async word(text) {
-    const known = await lexicon(), id = lookUp(known, text);
+    const known = await lexicon(),
+      id = lookUp(known, text);
     if (id === undefined) throw new Refusal(`“${text}” is not among the words in this report.`);
     return { word: known.words[id], count: known.counts?.[id] ?? null, topics: pairs(known.topics, id) };
   }

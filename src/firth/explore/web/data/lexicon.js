@@ -6,7 +6,14 @@ const UNSPACED = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script
 const LONGEST_TERM = 8;
 
 export function keyOf(word) {
-  return word.normalize("NFKC").trim().toLowerCase().replaceAll("i̇", "i").replaceAll("ß", "ss").replaceAll("’", "'").replace(/\s+/g, "_");
+  return word
+    .normalize("NFKC")
+    .trim()
+    .toLowerCase()
+    .replaceAll("i̇", "i")
+    .replaceAll("ß", "ss")
+    .replaceAll("’", "'")
+    .replace(/\s+/g, "_");
 }
 
 /** Words by their exact spelling, and by a looser key in which the earlier word wins. */
@@ -33,7 +40,8 @@ export function wordsIn(known, query) {
 }
 
 function longestMatches(pieces, joint, find) {
-  const found = [], missed = [];
+  const found = [],
+    missed = [];
   for (let start = 0, size; start < pieces.length; start += size || 1) {
     let id;
     for (size = Math.min(LONGEST_TERM, pieces.length - start); size > 0; size--) {

@@ -1,6 +1,12 @@
 // The parts that a report carries, gzipped. Each is unpacked when it is first wanted.
 
-const ARRAYS = { uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array, int16: Int16Array, float32: Float32Array };
+const ARRAYS = {
+  uint8: Uint8Array,
+  uint16: Uint16Array,
+  uint32: Uint32Array,
+  int16: Int16Array,
+  float32: Float32Array,
+};
 
 export function once(make) {
   const made = new Map();
@@ -13,7 +19,8 @@ export function once(make) {
 export const unpack = once(async (name) => {
   const element = document.getElementById(`part:${name}`);
   const stream = new Blob([fromBase64(element.textContent)]).stream().pipeThrough(new DecompressionStream("gzip"));
-  const content = new Response(stream), { type } = element.dataset;
+  const content = new Response(stream),
+    { type } = element.dataset;
   return type === "json" ? content.json() : new ARRAYS[type](await content.arrayBuffer());
 });
 
@@ -29,7 +36,10 @@ export const unpackMatrix = (name) => unpackRows(name, "columns", "values");
 
 /** One row of a matrix, as [column, value] pairs. */
 export function pairs({ starts, columns, values }, row) {
-  return Array.from(columns.subarray(starts[row], starts[row + 1]), (column, place) => [column, values[starts[row] + place]]);
+  return Array.from(columns.subarray(starts[row], starts[row + 1]), (column, place) => [
+    column,
+    values[starts[row] + place],
+  ]);
 }
 
 /** A matrix times a dense vector, with `shape` applied to the matrix's values. */
@@ -37,7 +47,8 @@ export function times({ starts, columns, values }, vector, shape = null) {
   const products = new Float64Array(starts.length - 1);
   for (let row = 0; row < products.length; row++) {
     let total = 0;
-    for (let at = starts[row]; at < starts[row + 1]; at++) total += (shape ? shape(values[at]) : values[at]) * vector[columns[at]];
+    for (let at = starts[row]; at < starts[row + 1]; at++)
+      total += (shape ? shape(values[at]) : values[at]) * vector[columns[at]];
     products[row] = total;
   }
   return products;
@@ -51,7 +62,8 @@ export function dense(entries, length) {
 
 function fromBase64(text) {
   if (Uint8Array.fromBase64) return Uint8Array.fromBase64(text);
-  const letters = atob(text), bytes = new Uint8Array(letters.length);
+  const letters = atob(text),
+    bytes = new Uint8Array(letters.length);
   for (let at = 0; at < bytes.length; at++) bytes[at] = letters.charCodeAt(at);
   return bytes;
 }

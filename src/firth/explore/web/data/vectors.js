@@ -13,13 +13,18 @@ const space = once(async () => {
 });
 
 export async function neighbours(word) {
-  const known = await space(), id = idOf(known, word);
+  const known = await space(),
+    id = idOf(known, word);
   return { word: known.words[id], count: known.counts?.[id] ?? null, nearest: nearest(known, [[id, 1]]) };
 }
 
 export async function analogy(a, b, c) {
   const known = await space();
-  return nearest(known, [[idOf(known, a), -1], [idOf(known, b), 1], [idOf(known, c), 1]]);
+  return nearest(known, [
+    [idOf(known, a), -1],
+    [idOf(known, b), 1],
+    [idOf(known, c), 1],
+  ]);
 }
 
 function idOf(known, word) {
@@ -30,8 +35,12 @@ function idOf(known, word) {
 
 function nearest({ words, matrix, scale }, terms) {
   const entries = terms.flatMap(([id, sign]) => pairs(matrix, id).map(([column, value]) => [column, sign * value]));
-  const target = dense(entries, app.model.vectors.dim), products = times(matrix, target);
+  const target = dense(entries, app.model.vectors.dim),
+    products = times(matrix, target);
   const length = Math.sqrt(target.reduce((total, value) => total + value * value, 0)) * scale || 1;
   const others = [...words.keys()].filter((id) => !terms.some(([own]) => own === id));
-  return others.sort((a, b) => products[b] - products[a]).slice(0, N_ANSWERS).map((id) => [words[id], products[id] / length]);
+  return others
+    .sort((a, b) => products[b] - products[a])
+    .slice(0, N_ANSWERS)
+    .map((id) => [words[id], products[id] / length]);
 }

@@ -38,12 +38,19 @@ function show(...message) {
 }
 
 function report() {
-  const { live, file } = app.model, undo = button("Undo", () => attempt(app.source.undo), { id: "undo" });
+  const { live, file, command } = app.model,
+    undo = button("Undo", () => attempt(app.source.undo), { id: "undo" });
   if (live) {
-    show(`${file} holds ${counted(app.nSteps, "change")}.`).append(undo, button("Close", () => (bar.hidden = true)));
+    show(`Saved. ${file} holds ${counted(app.nSteps, "change")}.`).append(
+      undo,
+      button("Close", () => (bar.hidden = true)),
+    );
   } else {
-    const how = h("small", "To keep them in the model, download them and run ", h("code", `firth curate ${file} changes.json`));
-    show(`${counted(app.nSteps, "change")}, in this browser only. `, how).append(undo, button("Download changes", save, { class: "primary" }));
+    const how = h("small", "To keep them in the model, download them and run ", h("code", command));
+    show(`${counted(app.nSteps, "change")}, in this browser only. `, how).append(
+      undo,
+      button("Download changes", save, { class: "primary" }),
+    );
   }
   bar.hidden = !app.nSteps;
 }

@@ -8,7 +8,8 @@ const TESTS = { category: ["is"], text: ["has"], number: ["from", "to"], date: [
 
 export function filtersIn(options) {
   const all = app.model.columns.flatMap(({ name, kind }, column) =>
-    TESTS[kind].map((test) => ({ column, test, value: options[`${test}:${name}`] })));
+    TESTS[kind].map((test) => ({ column, test, value: options[`${test}:${name}`] })),
+  );
   return all.filter(({ value }) => value);
 }
 
@@ -28,7 +29,12 @@ export function filterFields(options) {
       return field(own(column.name), select(choices, options[named("is").name] ?? "", named("is")));
     }
     if (column.kind === "text") return field(own(column.name), input("has", { placeholder: "Contains", dir: "auto" }));
-    const bound = (test, placeholder) => input(test, { type: column.kind, step: "any", placeholder, "aria-label": `${column.name} ${test}` });
-    return h(".field", h("span", own(column.name)), h(`.range.${column.kind}`, bound("from", column.least), "to", bound("to", column.most)));
+    const bound = (test, placeholder) =>
+      input(test, { type: column.kind, step: "any", placeholder, "aria-label": `${column.name} ${test}` });
+    return h(
+      ".field",
+      h("span", own(column.name)),
+      h(`.range.${column.kind}`, bound("from", column.least), "to", bound("to", column.most)),
+    );
   });
 }

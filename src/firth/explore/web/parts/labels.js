@@ -12,7 +12,11 @@ export function topicLink(topic) {
 }
 
 export const wordLink = (word) => h("a.word", { href: link("word", word) }, own(word));
-export const chips = (links) => h("ul.chips", links.map((each) => h("li", each)));
+export const chips = (links) =>
+  h(
+    "ul.chips",
+    links.map((each) => h("li", each)),
+  );
 
 /** A bar from 0 to 1. With `behind`, a paler one shows what it is a part of. */
 export function meter(value, { behind = 0, negative = false } = {}) {
@@ -22,7 +26,20 @@ export function meter(value, { behind = 0, negative = false } = {}) {
 }
 
 /** Lines of {label, value, text, behind}, each with a bar in proportion to the longest, or to `most`. */
-export function ranked(lines, selector = "", most = Math.max(...lines.map((line) => Math.max(Math.abs(line.value), line.behind ?? 0)))) {
-  return h(`ol.ranked${selector}`, lines.map(({ label, value, text, behind = 0 }) =>
-    h("li", label, meter(Math.abs(value) / most, { behind: behind / most, negative: value < 0 }), h("span.figure", text))));
+export function ranked(
+  lines,
+  selector = "",
+  most = Math.max(...lines.map((line) => Math.max(Math.abs(line.value), line.behind ?? 0))),
+) {
+  return h(
+    `ol.ranked${selector}`,
+    lines.map(({ label, value, text, behind = 0 }) =>
+      h(
+        "li",
+        label,
+        meter(Math.abs(value) / most, { behind: behind / most, negative: value < 0 }),
+        h("span.figure", text),
+      ),
+    ),
+  );
 }

@@ -23,7 +23,8 @@ export const isEdge = (row) => Number.isInteger(row.other);
 function discsOf(rows) {
   const discs = new Map();
   for (const row of rows) {
-    const topic = topicOf(row.topic), larger = discs.get(topic);
+    const topic = topicOf(row.topic),
+      larger = discs.get(topic);
     if (topic.hidden) continue;
     if (larger) {
       larger.radius = Math.hypot(larger.radius, row.radius);
@@ -40,6 +41,15 @@ function edgesOf(rows, discs) {
   return rows.filter(isEdge).flatMap(({ topic, other, correlation }) => {
     const [a, b] = [topic, other].map((id) => discs.get(topicOf(id)));
     if (!a || !b || a === b) return [];
-    return { topic: a.topic, other: b.topic, label: `${a.label} and ${b.label}`, x: a.x, y: a.y, x2: b.x, y2: b.y, correlation };
+    return {
+      topic: a.topic,
+      other: b.topic,
+      label: `${a.label} and ${b.label}`,
+      x: a.x,
+      y: a.y,
+      x2: b.x,
+      y2: b.y,
+      correlation,
+    };
   });
 }

@@ -7,40 +7,76 @@ import { breakAfter, marked, tokensOf } from "firth/parts/text.js";
 import { link } from "firth/router.js";
 import { app, fold, labelOf, sum, topicOf } from "firth/state.js";
 
-const N_COLOURS = 6, N_LISTED = 8, LETTERS_AT_ONCE = 12_000;
+const N_COLOURS = 6,
+  N_LISTED = 8,
+  LETTERS_AT_ONCE = 12_000;
 
 export function readingPane(reading, ...asides) {
   const all = reading.nTokens ? fold(reading.mixture) : [];
   // A short text has a little of every topic from the prior alone, and that is not worth listing.
   const withWords = new Set(reading.tokens?.topics.map(topicOf));
-  const matters = ([topic, each]) => !topic.hidden && (withWords.has(topic) || Math.abs(each) >= Math.abs(all[0][1]) / 8);
+  const matters = ([topic, each]) =>
+    !topic.hidden && (withWords.has(topic) || Math.abs(each) >= Math.abs(all[0][1]) / 8);
   const listed = all.filter(matters).slice(0, N_LISTED);
   const colours = new Map(listed.slice(0, N_COLOURS).map(([topic], place) => [topic, place]));
   const text = reading.text === null ? null : colouredText(reading, colours);
-  return h(".reading",
-    h("article", text ?? note("This model holds no texts."), reading.isCut && note("The text is longer, and is cut here.")),
-    h("aside", section(`${capital(noun())}s`, listed.length ? mixture(listed, all, colours, text) : note("No word of this text is in a topic that is shown.")), asides));
+  return h(
+    ".reading",
+    h(
+      "article",
+      text ?? note("This model holds no texts."),
+      reading.isCut && note("The text is longer, and is cut here."),
+    ),
+    h(
+      "aside",
+      section(
+        `${capital(noun())}s`,
+        listed.length ? mixture(listed, all, colours, text) : note("No word of this text is in a topic that is shown."),
+      ),
+      asides,
+    ),
+  );
 }
 
 function mixture(listed, all, colours, text) {
   const isolate = (colour) => text?.setAttribute("data-only", colour ?? "");
   const lines = listed.map(([topic, each]) => {
-    const colour = colours.get(topic), show = () => isolate(colour), reset = () => isolate(null);
-    return h(`li.colour-${colour ?? "other"}`, { "data-topic": topic.id, onpointerenter: show, onpointerleave: reset, onfocusin: show, onfocusout: reset },
-      h("span.token", { "aria-hidden": "true" }, "abc"), topicLink(topic), h("span.figure", weight(each)), meter(Math.abs(each / listed[0][1])));
+    const colour = colours.get(topic),
+      show = () => isolate(colour),
+      reset = () => isolate(null);
+    return h(
+      `li.colour-${colour ?? "other"}`,
+      { "data-topic": topic.id, onpointerenter: show, onpointerleave: reset, onfocusin: show, onfocusout: reset },
+      h("span.token", { "aria-hidden": "true" }, "abc"),
+      topicLink(topic),
+      h("span.figure", weight(each)),
+      meter(Math.abs(each / listed[0][1])),
+    );
   });
-  const hidden = sum(all.filter(([topic]) => topic.hidden).map(([, each]) => each)), rest = 1 - hidden - sum(listed.map(([, each]) => each));
+  const hidden = sum(all.filter(([topic]) => topic.hidden).map(([, each]) => each)),
+    rest = 1 - hidden - sum(listed.map(([, each]) => each));
   const numbers = h("input", { type: "checkbox", onchange: () => text.classList.toggle("numbered", numbers.checked) });
   return [
     h("ol.mixture", lines),
-    app.model.weights === "shares" && note(rest >= 0.005 && `Other topics: ${percent(rest, 0)}. `, hidden >= 0.005 && `Hidden topics: ${percent(hidden, 0)}.`),
+    app.model.weights === "shares" &&
+      note(
+        rest >= 0.005 && `Other topics: ${percent(rest, 0)}. `,
+        hidden >= 0.005 && `Hidden topics: ${percent(hidden, 0)}.`,
+      ),
     text && h(".check", field(`Show each word’s ${noun()} number`, numbers)),
-    text && note(app.model.parts.includes("classes") ? "Plain words belong to a class, or are not in the vocabulary." : "Plain words are stop words, or are not in the vocabulary."),
+    text &&
+      note(
+        app.model.parts.includes("classes")
+          ? "Plain words belong to a class, or are not in the vocabulary."
+          : "Plain words are stop words, or are not in the vocabulary.",
+      ),
   ];
 }
 
 function colouredText(reading, colours) {
-  const { text } = reading, tokens = tokensOf(reading), body = h(".text", { dir: "auto" });
+  const { text } = reading,
+    tokens = tokensOf(reading),
+    body = h(".text", { dir: "auto" });
   const more = button("Show more of the text", extend);
   let shown = 0;
 

@@ -2,7 +2,8 @@
 
 import { h } from "firth/dom.js";
 
-const PASSAGE = 300, LEAD = 50;
+const PASSAGE = 300,
+  LEAD = 50;
 
 /** Tokens as objects, at JavaScript's offsets. Python counts a character beyond U+FFFF once, and JavaScript twice. */
 export function tokensOf({ text, tokens: { starts, ends, words, topics } }) {
@@ -12,7 +13,12 @@ export function tokensOf({ text, tokens: { starts, ends, words, topics } }) {
     for (const letter of text) offsets.push(offsets.at(-1) + letter.length);
     at = (offset) => offsets[offset];
   }
-  return starts.map((start, place) => ({ start: at(start), end: at(ends[place]), word: words[place], topic: topics[place] }));
+  return starts.map((start, place) => ({
+    start: at(start),
+    end: at(ends[place]),
+    word: words[place],
+    topic: topics[place],
+  }));
 }
 
 /** The text from `from` up to `to`, with each token that lies within as `wrap(token, its text)`. */
@@ -34,7 +40,8 @@ export function occurrences(text, phrase) {
 
 /** The stretch of a text with most of the `sought` tokens, unless its opening does nearly as well. `hits` are marked. */
 export function passage(text, sought, hits) {
-  let from = 0, most = 0;
+  let from = 0,
+    most = 0;
   for (let first = 0, last = 0; first < sought.length; first++) {
     while (last < sought.length && sought[last].end <= sought[first].start + PASSAGE - LEAD) last++;
     if (last - first > most) [from, most] = [sought[first].start, last - first];

@@ -13,13 +13,22 @@ const chosen = {};
 const measure = () => (app.model.weights === "signed" ? "Coordinate" : "Share");
 
 export function overTime(topic, options) {
-  const columns = compared().filter(({ kind }) => kind === "number" || kind === "date").sort((a, b) => b.isTime - a.isTime);
+  const columns = compared()
+    .filter(({ kind }) => kind === "number" || kind === "date")
+    .sort((a, b) => b.isTime - a.isTime);
   return panel(topic, columns, "over", options);
 }
 
 export function byGroup(topic, options) {
   const isLong = (column) => column.values.length > 2 * GROUPS_AT_FIRST;
-  return panel(topic, compared().filter(({ kind }) => kind === "category").sort((a, b) => isLong(a) - isLong(b)), "by", options);
+  return panel(
+    topic,
+    compared()
+      .filter(({ kind }) => kind === "category")
+      .sort((a, b) => isLong(a) - isLong(b)),
+    "by",
+    options,
+  );
 }
 
 function compared() {
@@ -30,49 +39,72 @@ function compared() {
 function panel(topic, columns, option, options) {
   if (!columns.length) return null;
   const named = (name) => columns.find((column) => column.name === name);
-  const first = named(options[option]) ?? named(chosen[option]) ?? columns[0], body = h(".shares");
+  const first = named(options[option]) ?? named(chosen[option]) ?? columns[0],
+    body = h(".shares");
   const show = (column) => refill(body, () => shares(topic, column, option));
   function choose({ target: { value } }) {
     chosen[option] = value;
     remember({ [option]: value });
     show(named(value));
   }
-  const menu = select(columns.map(({ name }) => [name, name]), first.name, { "aria-label": `Column to show the share ${option}`, onchange: choose });
+  const menu = select(
+    columns.map(({ name }) => [name, name]),
+    first.name,
+    { "aria-label": `Column to show the share ${option}`, onchange: choose },
+  );
   return section([`${measure()} ${option} `, columns.length > 1 ? menu : own(first.name)], show(first));
 }
 
 async function shares(topic, column, option) {
   const found = await app.source.part(column.part);
   if (found.refusal) return note(found.refusal);
-  const listed = topic.listedAs.map((id) => found.topics[id]), [only] = listed;
+  const listed = topic.listedAs.map((id) => found.topics[id]),
+    [only] = listed;
   const rows = found.values.map((value, place) => {
     // Means add up in a merge, but intervals do not.
     const share = sum(listed.map((each) => each.share[place]));
     const [low, high] = listed.length === 1 ? [only.low[place], only.high[place]] : [null, null];
     return { topic: topic.id, label: labelOf(topic), value, share, low, high };
   });
-  const title = `${measure()} of ${labelOf(topic)} ${option} ${column.name}`, about = [note(found.method), found.doubts.map((text) => h("p.flagged", h("span.flag", "caution"), " ", text))];
+  const title = `${measure()} of ${labelOf(topic)} ${option} ${column.name}`,
+    about = [note(found.method), found.doubts.map((text) => h("p.flagged", h("span.flag", "caution"), " ", text))];
   if (found.chart !== "groups") return [chart(found.chart, rows, { title }), about, numbers(column, rows)];
 
   rows.sort((a, b) => b.share - a.share);
-  const hrefOf = ({ value }) => app.model.documents && link("documents", null, { topic: topic.id, ...filterFor(column, value) });
-  const figure = h("div"), draw = (some, footer) => fill(figure, chart("groups", some, { title, hrefOf, footer }));
+  const hrefOf = ({ value }) =>
+    app.model.documents && link("documents", null, { topic: topic.id, ...filterFor(column, value) });
+  const figure = h("div"),
+    draw = (some, footer) => fill(figure, chart("groups", some, { title, hrefOf, footer }));
   if (rows.length <= GROUPS_AT_FIRST + 3) draw(rows);
-  else draw(rows.slice(0, GROUPS_AT_FIRST), button(`Show all ${whole(rows.length)}`, () => draw(rows), { class: "quiet" }));
+  else
+    draw(
+      rows.slice(0, GROUPS_AT_FIRST),
+      button(`Show all ${whole(rows.length)}`, () => draw(rows), { class: "quiet" }),
+    );
   return [figure, about, numbers(column, rows)];
 }
 
 function numbers(column, rows) {
-  const shown = (share) => (share === null ? "none" : app.model.weights === "signed" ? signed(share) : percent(share, 2));
+  const shown = (share) =>
+    share === null ? "none" : app.model.weights === "signed" ? signed(share) : percent(share, 2);
   const place = (value) => own(typeof value === "number" ? String(Number(value.toPrecision(6))) : value);
-  const body = h("div"), make = () => table([own(column.name), measure(), "From", "To"], rows.map((row) => [place(row.value), ...[row.share, row.low, row.high].map(shown)]));
+  const body = h("div"),
+    make = () =>
+      table(
+        [own(column.name), measure(), "From", "To"],
+        rows.map((row) => [place(row.value), ...[row.share, row.low, row.high].map(shown)]),
+      );
   return h("details", { ontoggle: () => fill(body, make()) }, h("summary", "The numbers"), body);
 }
 
 export function wordPaths(topic) {
   if (!app.model.parts.includes(`paths/${topic.id}`) || topic.listedAs.length > 1) return null;
-  return section("Words over time", note("The words whose probability in this topic changes most."), later(async () => {
-    const rows = await app.source.part(`paths/${topic.id}`);
-    return chart("word_paths", rows, { title: `Words of ${labelOf(topic)} over time` });
-  }));
+  return section(
+    "Words over time",
+    note("The words whose probability in this topic changes most."),
+    later(async () => {
+      const rows = await app.source.part(`paths/${topic.id}`);
+      return chart("word_paths", rows, { title: `Words of ${labelOf(topic)} over time` });
+    }),
+  );
 }

@@ -7,7 +7,8 @@ import { ranked, wordLink } from "firth/parts/labels.js";
 import { remember } from "firth/router.js";
 import { app, labelOf } from "firth/state.js";
 
-const N_WORDS = 20, N_AT_EACH_END = 12;
+const N_WORDS = 20,
+  N_AT_EACH_END = 12;
 // The setting stays as the reader goes from topic to topic.
 let relevance = 1;
 
@@ -20,32 +21,56 @@ export function topicWords(topic, { words }, options) {
   if (app.model.weights === "signed") {
     const [positive, negative] = [1, -1].map((sign) => best(words, ([, value]) => sign * value, N_AT_EACH_END));
     const most = Math.max(...words.map(([, value]) => Math.abs(value)));
-    const end = (title, listed) => listed.length > 0 && [h("h3", title), ranked(listed.map(line), ".of-words.aligned", most)];
+    const end = (title, listed) =>
+      listed.length > 0 && [h("h3", title), ranked(listed.map(line), ".of-words.aligned", most)];
     shown = [...positive, ...negative.toReversed()];
     return section("Words", end("Positive end", positive), end("Negative end", negative), save);
   }
 
-  const list = h("div"), value = h("output");
-  const slider = h("input", { type: "range", id: "relevance", min: 0, max: 1, step: 0.1, value: options.relevance ?? relevance });
+  const list = h("div"),
+    value = h("output");
+  const slider = h("input", {
+    type: "range",
+    id: "relevance",
+    min: 0,
+    max: 1,
+    step: 0.1,
+    value: options.relevance ?? relevance,
+  });
   function update() {
     relevance = slider.valueAsNumber;
     value.textContent = relevance.toFixed(1);
     shown = best(words, ([, own, overall]) => own * overall ** (relevance - 1), N_WORDS);
     const lines = shown.map((each) => ({ ...line(each), behind: relevance < 1 ? each[2] / (topic.share || 1) : 0 }));
     const most = Math.max(...shown.map(([, own]) => own));
-    fill(list, ranked(lines, ".of-words", relevance < 1 ? 1.25 * most : most),
-      relevance < 1 && note("A pale bar adds the word’s use in other topics."));
+    fill(
+      list,
+      ranked(lines, ".of-words", relevance < 1 ? 1.25 * most : most),
+      relevance < 1 && note("A pale bar adds the word’s use in other topics."),
+    );
   }
   slider.addEventListener("input", update);
   slider.addEventListener("change", () => remember({ relevance }));
   update();
-  return section("Words",
-    h(".slider", h("span", "Distinctive"), h("label", { for: "relevance" }, "Relevance ", value), h("span", "Frequent"), slider),
-    list, save);
+  return section(
+    "Words",
+    h(
+      ".slider",
+      h("span", "Distinctive"),
+      h("label", { for: "relevance" }, "Relevance ", value),
+      h("span", "Frequent"),
+      slider,
+    ),
+    list,
+    save,
+  );
 }
 
 const line = ([word, value]) => ({ label: wordLink(word), value, text: weight(value, 2) });
 
 function best(words, score, n) {
-  return words.filter((each) => score(each) > 0).sort((a, b) => score(b) - score(a)).slice(0, n);
+  return words
+    .filter((each) => score(each) > 0)
+    .sort((a, b) => score(b) - score(a))
+    .slice(0, n);
 }
