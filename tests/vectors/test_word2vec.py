@@ -111,7 +111,7 @@ def test_one_long_line_is_trained_to_its_last_token_by_every_shard(monkeypatch):
     busy_shards, learn = [], Training._learn
 
     def watched(self, stretch, *rest):
-        busy_shards.append(stretch.last - stretch.first)
+        busy_shards.append(len(stretch.kept.centres))
         return learn(self, stretch, *rest)
 
     monkeypatch.setattr(Training, "_learn", watched)

@@ -1,5 +1,4 @@
 import heapq
-from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -8,7 +7,7 @@ from scipy.special import log_expit, log_softmax
 from firth.kernels.row_copies import Damping, copy_rows, merge_rows
 from firth.kernels.simd import LANES, aligned_zeros, pad_rows, padded
 from firth.kernels.word2vec import Examples, Scratch, descend
-from firth.kernels.word2vec_examples import Text, list_inputs, subsample
+from firth.kernels.word2vec_examples import Kept, Text, list_inputs, subsample
 from firth.vectors.word2vec import kept_shares
 from firth.vectors.word2vec_losses import FullSoftmax, HierarchicalSoftmax, NegativeSampling, huffman_paths
 from firth.vectors.word2vec_stiffness import Stiffness
@@ -135,17 +134,15 @@ def test_hierarchical_context_vectors_are_the_slope_of_the_log_probability():
 
 
 def windows_of(offsets, cuts, window, keep=1.0, most_inputs=100):
-    """Each example's word and inputs, in a text whose tokens are their own positions."""
+    """Each example's word and inputs, for a text whose words are their own positions, read in pieces."""
     n = offsets[-1]
-    text, found = Text(np.arange(n, dtype=np.int32), offsets, np.full(n, keep * (2**32 - 1), np.uint32)), []
-    for start, stop in pairwise(cuts):
-        words, docs = np.empty((2, stop - start + 2 * window), np.intp)
-        first, last, end = subsample(text, start, stop, window, KEY, words, docs)
-        targets, starts, inputs = out = tuple(np.empty((3, 2 * window * n + 1), np.intp))
-        key = KEY + np.uint64(start)
-        made = list_inputs(words[:end], docs[:end], first, last, window, most_inputs, np.arange(n), key, out)
-        found += [(targets[e], inputs[starts[e] : starts[e + 1]].tolist()) for e in range(made)]
-    return found
+    text = Text(np.arange(n, dtype=np.int32), offsets, np.full(n, keep * (2**32 - 1), np.uint32))
+    room = Kept(*np.empty((3, n + 2 * window * len(cuts)), np.intp))
+    n_words, n_centres = subsample(text, np.array(cuts[:-1]), np.array(cuts[1:]), window, KEY, room)
+    kept = Kept(room.words[:n_words], room.runs[:n_words], room.centres[:n_centres])
+    targets, starts, inputs = out = tuple(np.empty((3, n * 2 * window + 1), np.intp))
+    made = list_inputs(kept, window, most_inputs, np.arange(n), KEY, out)
+    return [(targets[e], inputs[starts[e] : starts[e + 1]].tolist()) for e in range(made)]
 
 
 @pytest.mark.parametrize("keep", [1.0, 0.4])

@@ -29,33 +29,45 @@ class Paths(NamedTuple):
     signs: np.ndarray
 
 
+class Kept(NamedTuple):
+    """Tokens that subsampling kept. A window stays within one of `runs`, and lies around one of `centres`."""
+
+    words: np.ndarray
+    runs: np.ndarray
+    centres: np.ndarray
+
+
 @kernel
 def subsample(
-    text: Text, start: int, stop: int, window: int, key: np.uint64, words: np.ndarray, docs: np.ndarray
-) -> tuple[int, int, int]:
-    """Write the kept tokens from `start` to `stop` and up to `window` more on each side, with their documents.
+    text: Text, starts: np.ndarray, stops: np.ndarray, window: int, key: np.uint64, kept: Kept
+) -> tuple[int, int]:
+    """Write the kept tokens of some pieces of the text, each with up to `window` more on either side.
 
-    Returns where the stretch's own tokens begin and end, and where all end. A token's fate follows from its position,
-    so a window that reaches into the next stretch sees what that stretch sees.
+    Returns the numbers of words and of centres, which are the pieces' own tokens. A token's fate follows from its
+    position, so a window that reaches into the next piece sees what that piece sees.
     """
-    doc = _document_of(text.offsets, start)
-    i, first = start, 0
-    while first < window and i > text.offsets[doc]:
-        i -= 1
-        first += _is_kept(text, i, key)
-    n = 0
-    while i < stop:
-        end = min(stop, text.offsets[u64(doc + 1)])
-        for position in range(i, end):
-            words[u64(n)], docs[u64(n)] = text.tokens[u64(position)], doc
-            n += _is_kept(text, position, key)
-        i, doc = end, doc + 1
-    last = n
-    while n < last + window and i < text.offsets[doc]:
-        words[n], docs[n] = text.tokens[i], doc - 1
-        n += _is_kept(text, i, key)
-        i += 1
-    return first, last, n
+    words, runs, centres = kept
+    n = n_centres = run = 0
+    for piece in range(len(starts)):
+        i, stop, doc, margin = starts[piece], stops[piece], _document_of(text.offsets, starts[piece]), 0
+        while margin < window and i > text.offsets[doc]:
+            i -= 1
+            margin += _is_kept(text, i, key)
+        first = n + margin
+        while i < stop:
+            end, run = min(stop, text.offsets[u64(doc + 1)]), run + 1
+            for position in range(i, end):
+                words[u64(n)], runs[u64(n)] = text.tokens[u64(position)], run
+                n += _is_kept(text, position, key)
+            i, doc = end, doc + 1
+        for centre in range(first, n):
+            centres[u64(n_centres + centre - first)] = centre
+        n_centres, last = n_centres + n - first, n
+        while n < last + window and i < text.offsets[doc]:
+            words[n], runs[n] = text.tokens[i], run
+            n += _is_kept(text, i, key)
+            i += 1
+    return n, n_centres
 
 
 @step
@@ -74,28 +86,25 @@ def _is_kept(text: Text, position: int, key: np.uint64) -> bool:
 
 @kernel
 def list_inputs(
-    words: np.ndarray,
-    docs: np.ndarray,
-    first: int,
-    last: int,
+    kept: Kept,
     window: int,
     most_inputs: int,
     slots: np.ndarray,
     key: np.uint64,
     out: tuple[np.ndarray, np.ndarray, np.ndarray],
 ) -> int:
-    """Make an example of each word from `first` to `last` that has neighbours, and return how many were made.
+    """Make an example of each centre that has neighbours, and return how many were made.
 
     `out` takes each example's word, where its inputs start, and the inputs. The reach is drawn from 1 to `window`,
     and a window of more than `most_inputs` makes several examples.
     """
-    targets, starts, inputs = out
+    (words, runs, centres), (targets, starts, inputs) = kept, out
     n = starts[0] = at = 0
-    for centre in range(first, last):
+    for centre in centres:
         reach = 1 + _below(window, key, centre)
         for i in range(max(0, centre - reach), min(len(words), centre + reach + 1)):
             inputs[u64(at)] = slots[u64(words[u64(i)])]
-            at += (i != centre) & (docs[u64(i)] == docs[u64(centre)])
+            at += (i != centre) & (runs[u64(i)] == runs[u64(centre)])
         while starts[u64(n)] < at:
             targets[u64(n)], starts[u64(n + 1)] = words[u64(centre)], min(at, starts[u64(n)] + most_inputs)
             n += 1

@@ -1,7 +1,8 @@
 """word2vec's schedule: stretches of text, learnt side by side on private copies of the rows that they touch.
 
-An epoch cuts the tokens into equal stretches, whatever the documents' lengths, and takes them in a random order,
-`n_shards` at a time. Each such round finds the rows that its stretches need, trains copies of them and merges those.
+The tokens are cut into equal pieces, whatever the documents' lengths, and dealt out to stretches. An epoch takes those
+in a random order, `n_shards` at a time. Each such round finds the rows that its stretches need, trains copies of them
+and merges those.
 """
 
 from dataclasses import dataclass
@@ -15,12 +16,14 @@ from firth.engine import Engine, random_key
 from firth.kernels.row_copies import Damping, copy_rows, merge_rows
 from firth.kernels.simd import LANES, aligned_zeros, padded
 from firth.kernels.word2vec import Examples, Scratch, descend
-from firth.kernels.word2vec_examples import Text, list_inputs, subsample
+from firth.kernels.word2vec_examples import Kept, Text, list_inputs, subsample
 from firth.vectors.word2vec_losses import Loss
 from firth.vectors.word2vec_stiffness import Stiffness
 
 # In tokens. Longer rounds copy less for each token, but leave the shards longer unaware of each other.
 _STRETCH, _ROUND, _SHORTEST_ROUND, _FEWEST_ROUNDS = 32_768, 131_072, 512, 64
+# A word's vector leans to the texts that it met last. Short pieces spread each long text over the whole epoch.
+_PIECE = 512
 # Counted in the multiplications of the scores. It keeps a stretch to a fraction of a second, for Ctrl-C.
 _MOST_WORK, _WORK_A_PAIR = 1e9, 100
 # At first the stretches take turns. Side by side, each shard would settle on its own direction for the vectors' mean.
@@ -45,13 +48,10 @@ class Settings:
 
 
 class Stretch(NamedTuple):
-    """The kept tokens of a stretch (`words[first:last]`, between their neighbours) and the model's rows it needs."""
+    """The kept tokens of a stretch, its draws of noise and the model's rows it needs."""
 
     place: tuple[int, int]
-    words: np.ndarray
-    docs: np.ndarray
-    first: int
-    last: int
+    kept: Kept
     drawn: np.ndarray
     rows: np.ndarray
 
@@ -68,10 +68,10 @@ class Training:
         self._copies = self.model[:0]
         self.losses, self.n_predictions = np.zeros(settings.epochs), np.zeros(settings.epochs, np.int64)
         length = self._longest_stretch()
-        self._cuts = self._cut_text(length)
+        self._pieces = self._cut_text(length)
         while length > _SHORTEST_FOR_MEMORY and self._copies_too_much():
             length //= 2
-            self._cuts = self._cut_text(length)
+            self._pieces = self._cut_text(length)
         self._stiffness = Stiffness(self._updates_a_round(), settings.dim, padded(settings.dim), self._key("axes"))
         engine.map(self._start_words, range(0, self._n_words, _ROWS_A_BLOCK))
 
@@ -91,14 +91,14 @@ class Training:
 
     def _round_bounds(self, epoch: int) -> np.ndarray:
         """How many stretches come before each round of an epoch, and then how many there are. Epochs count from 1."""
-        n_shards, n_stretches = self._settings.n_shards, len(self._cuts) - 1
+        n_shards, n_stretches = self._settings.n_shards, len(self._pieces)
         n_alone = min(n_stretches, _ROUNDS_ALONE * n_shards) if epoch == 1 else 0
         return np.r_[:n_alone, n_alone : n_stretches + 1 : n_shards]
 
     def _plan(self, epoch: int) -> list[tuple[list[int], tuple[float, float]]]:
         """For each round of an epoch, its stretches, and the rates at its start and end."""
         settings, bounds = self._settings, self._round_bounds(epoch)
-        order = np.random.default_rng(self._key("order", epoch)).permutation(len(self._cuts) - 1)
+        order = np.random.default_rng(self._key("order", epoch)).permutation(len(self._pieces))
         rounds = [order[start:stop].tolist() for start, stop in pairwise(bounds)]
         done = (epoch - 1 + bounds / len(order)) / settings.epochs
         rates = pairwise((settings.learning_rate * (1 - done * (1 - _LAST_RATE))).tolist())
@@ -115,15 +115,16 @@ class Training:
         round_length = min(_ROUND, max(_SHORTEST_ROUND, n_tokens // _FEWEST_ROUNDS))
         return min(_STRETCH, round_length // settings.n_shards, affordable)
 
-    def _cut_text(self, length: int) -> list[int]:
-        """Where each stretch starts and the last ends. They fill whole rounds, so in a tiny text some are empty."""
+    def _cut_text(self, length: int) -> np.ndarray:
+        """Stretches x pieces x (start, stop). Stretches fill whole rounds, so in a tiny text some are empty."""
         n_shards, n_tokens = self._settings.n_shards, len(self._text.tokens)
         n_stretches = -(-n_tokens // (length * n_shards)) * n_shards
-        return [number * n_tokens // n_stretches for number in range(n_stretches + 1)]
+        cuts = np.linspace(0, n_tokens, n_stretches * -(-length // _PIECE) + 1).astype(np.int64)
+        return np.column_stack([cuts[:-1], cuts[1:]]).reshape(-1, n_stretches, 2).swapaxes(0, 1)
 
     def _copies_too_much(self) -> bool:
         """Whether a round of stretches from all over the text would need large copies, of over half the model."""
-        numbers = range(0, len(self._cuts) - 1, (len(self._cuts) - 1) // self._settings.n_shards)
+        numbers = range(0, len(self._pieces), len(self._pieces) // self._settings.n_shards)
         n_rows = sum(self._engine.map(lambda number: len(self._read((1, number)).rows), numbers))
         return n_rows * self.model[0].nbytes > max(self.model.nbytes / 2, _FEW_BYTES)
 
@@ -131,7 +132,7 @@ class Training:
         """How many predictions each row is expected to take part in, over all the shards."""
         settings, lengths = self._settings, np.diff(self._text.offsets).astype(np.float64)
         kept = self._counts * (self._text.keep + 1.0) / 2**32
-        n_windows = kept.sum() * settings.n_shards / (len(self._cuts) - 1)
+        n_windows = kept.sum() * settings.n_shards / len(self._pieces)
         kept_around = (lengths**2).sum() / lengths.sum() * kept.sum() / self._counts.sum()
         n_inputs = min(settings.window + 1, kept_around)
         shares = kept / kept.sum()
@@ -160,13 +161,14 @@ class Training:
     def _read(self, place: tuple[int, int]) -> Stretch:
         """`place` is the epoch and the stretch's number."""
         (epoch, number), window = place, self._settings.window
-        start, stop = self._cuts[number : number + 2]
-        words, docs = np.empty((2, stop - start + 2 * window), np.intp)
-        first, last, end = subsample(self._text, start, stop, window, self._key("keep", epoch), words, docs)
+        starts, stops = self._pieces[number].T.copy()
+        room = Kept(*np.empty((3, (stops - starts + 2 * window).sum()), np.intp))
+        n_words, n_centres = subsample(self._text, starts, stops, window, self._key("keep", epoch), room)
+        kept = Kept(room.words[:n_words], room.runs[:n_words], room.centres[:n_centres])
         used = np.zeros(len(self.model), bool)
-        used[words[:end]] = True
-        drawn = self._loss.reserve(words[first:last], self._key("noise", *place), used[self._n_words :])
-        return Stretch(place, words[:end], docs[:end], first, last, drawn, np.flatnonzero(used))
+        used[kept.words] = True
+        drawn = self._loss.reserve(kept.words[kept.centres], self._key("noise", *place), used[self._n_words :])
+        return Stretch(place, kept, drawn, np.flatnonzero(used))
 
     def _learn(self, stretch: Stretch, copies: np.ndarray, rates: tuple[float, float]) -> tuple[float, int]:
         settings, slots = self._settings, np.empty(len(self.model), np.intp)
@@ -182,14 +184,14 @@ class Training:
         return loss, n_examples if settings.cbow else int(examples.input_starts[-1])
 
     def _examples(self, stretch: Stretch, slots: np.ndarray) -> Examples:
-        place, words, docs, first, last, drawn, rows = stretch
+        place, kept, drawn, rows = stretch
         window = self._settings.window
         most_inputs = 2 * window if self._settings.cbow else self._loss.most_inputs
-        room = (last - first) * -(-2 * window // most_inputs)
+        room = len(kept.centres) * -(-2 * window // most_inputs)
         targets, starts = np.empty((2, room + 1), np.intp)
-        inputs = np.empty((last - first) * 2 * window + 1, np.intp)
+        inputs = np.empty(len(kept.centres) * 2 * window + 1, np.intp)
         key = self._key("reach", *place)
-        n = list_inputs(words, docs, first, last, window, most_inputs, slots, key, (targets, starts, inputs))
+        n = list_inputs(kept, window, most_inputs, slots, key, (targets, starts, inputs))
         spare = len(rows) * self.model.shape[1]
         outputs = self._loss.outputs(targets[:n], drawn, slots[self._n_words :], spare, self._key("draw", *place))
         return Examples(starts[: n + 1], inputs, *outputs)
