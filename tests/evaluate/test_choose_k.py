@@ -21,7 +21,7 @@ def table(**measures):
     rows = [
         (n, name, value) for name, values in measures.items() for n, value in zip([10, 20, 30, 40], values, strict=True)
     ]
-    return pl.DataFrame(rows, ["n_topics", "measure", "value"], orient="row")
+    return pl.DataFrame(rows, ["n_topics", "measure", "value"], orient="row").with_columns(low="value", high="value")
 
 
 @pytest.mark.parametrize("truth", [5, 15, 40])
@@ -57,6 +57,12 @@ def test_disagreement_and_the_edge_of_the_search_are_told():
 
 def test_noise_in_a_flat_measure_does_not_decide():
     assert advise(table(perplexity=[500.2, 500.1, 500.0, 500.1], coherence=[0.2, 0.19, 0.1, 0.1]))[:3] == (10, 10, 20)
+
+
+def test_a_number_stays_in_the_range_if_one_seed_did_well_with_it():
+    scores = table(perplexity=[700.0, 560, 500, 500], coherence=[0.1, 0.2, 0.2, 0.15])
+    lucky = scores.with_columns(low=pl.col("low").replace(560, 501))
+    assert (advise(scores).low, advise(lucky).low, advise(lucky).best) == (30, 20, 30)
 
 
 @pytest.mark.parametrize(

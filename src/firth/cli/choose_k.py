@@ -41,7 +41,7 @@ def choose_k(
     seeds: Annotated[int, typer.Option(metavar="N", min=1, max=100, help="Fits of each number.")] = 3,
     model: Annotated[str, typer.Option(metavar="NAME", help="Any model of firth fit that takes -k.")] = "lda",
     iterations: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Run exactly N passes in each fit. For LDA, by default 300.")
+        int | None, typer.Option(metavar="N", min=1, help="Run exactly N passes in each fit. For LDA, by default 200.")
     ] = None,
     output: Annotated[
         str | None,

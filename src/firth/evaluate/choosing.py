@@ -30,7 +30,7 @@ MOST_CANDIDATES = 100
 LADDER = (2, 3, 5, 7, 10, 15, 20, 30, 40, 60, 80, 120)
 _DOCUMENTS_A_TOPIC, _WORDS_A_TOPIC = 3, 2
 _RUNGS_WITHOUT_GAIN, _CLOSER_LOOKS = 4, 2
-_SHORT_CHAIN = 300
+_SHORT_CHAIN = 200
 _N_SAMPLES = 5
 
 
@@ -85,7 +85,7 @@ def choose_k(
         held-out fit has long stopped improving, and then close in on the best.
     model
         An unfitted model whose other settings are used: by default `LDA()`. It is not changed. Gibbs sampling whose
-        `max_iter` is "auto" is cut to 300 sweeps.
+        `max_iter` is "auto" is cut to 200 sweeps.
     n_seeds
         Fits of each number. Stability needs two.
     hold_out, hold_out_by
