@@ -1,6 +1,7 @@
 """How often firth's 95% intervals exclude zero when the labels mean nothing. Nothing is timed."""
 
 import warnings
+from itertools import product
 
 import numpy as np
 import polars as pl
@@ -45,21 +46,26 @@ def row_by_row(model, labels):
     return (stats.ttest_ind(shares[known & first], shares[known & ~first], equal_var=False).pvalue < 0.05).mean()
 
 
-def simulation(_):
+def simulation(*cases):
+    """Each case is a number of clusters and a key of SIZES."""
     row = table("clusters", "sizes", "differences between clusters", "row by row", "firth", "any adjusted p < 0.05")
-    for n_clusters, shapes in ((200, list(SIZES)[:1]), (20, SIZES)):
-        for shape in shapes:
-            for likeness, concentration in LIKENESS.items():
-                rng, rates = np.random.default_rng(0), []
-                for _ in range(N_CORPORA):
-                    model, clusters, _ = fitted(rng, SIZES[shape](rng, n_clusters), concentration)
-                    for _ in range(N_SHUFFLES):
-                        labels = pl.Series(rng.permutation(n_clusters)[clusters] % 2 == 1)
-                        frame = effects(model, labels, "unit")
-                        rates.append(
-                            [row_by_row(model, labels), excludes_zero(frame), frame["p_adjusted"].min() < 0.05]
-                        )
-                row(n_clusters, shape, likeness, *(f"{rate:.1%}" for rate in np.mean(rates, axis=0)))
+    for (n_clusters, shape), likeness in product(cases, LIKENESS):
+        rng, rates = np.random.default_rng(0), []
+        for _ in range(N_CORPORA):
+            model, clusters, _ = fitted(rng, SIZES[shape](rng, n_clusters), LIKENESS[likeness])
+            for _ in range(N_SHUFFLES):
+                labels = pl.Series(rng.permutation(n_clusters)[clusters] % 2 == 1)
+                frame = effects(model, labels, "unit")
+                rates.append([row_by_row(model, labels), excludes_zero(frame), frame["p_adjusted"].min() < 0.05])
+        row(n_clusters, shape, likeness, *(f"{rate:.1%}" for rate in np.mean(rates, axis=0)))
+
+
+def uneven(_):
+    simulation((200, "log-normal, σ = 1"), (20, "log-normal, σ = 1"))
+
+
+def very_uneven(_):
+    simulation((20, "log-normal, σ = 1.5"), (20, "one holds half"))
 
 
 def planted(_):
@@ -94,4 +100,4 @@ def sotu(folder):
 
 
 if __name__ == "__main__":
-    main(__doc__, {"simulation": simulation, "planted": planted, "sotu": sotu})
+    main(__doc__, {"uneven": uneven, "very-uneven": very_uneven, "planted": planted, "sotu": sotu})

@@ -125,7 +125,7 @@ def test_rows_that_are_left_out_are_counted():
     labels = ["x", "x", "y", None, "y", "x", "y", "z", " ", "x"]
     corpus = firth.Corpus.from_texts(texts, metadata={"g": labels}, stop_words=None, deduplicate=True)
     model = firth.LDA(2, max_iter=20).fit(corpus)
-    row = effects(model, "g", groups=["Y", "x"]).row(0, named=True)
+    row = effects(model, "g", groups="Y, x").row(0, named=True)
     counts = [row[f"n_{reason}"] for reason in ("documents", "empty", "copies", "missing", "other_groups")]
     assert counts == [5, 1, 1, 2, 1]
     assert row["estimate"] == pytest.approx(

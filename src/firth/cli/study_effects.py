@@ -71,7 +71,7 @@ def contrast(
     model: ModelFile,
     by: Annotated[str, typer.Option(metavar="COLUMN", help="The column that holds the groups.")],
     groups: Annotated[
-        list[str] | None, typer.Option(metavar="VALUE", help="Twice for two groups, or once for one against the rest.")
+        list[str] | None, typer.Option(metavar="VALUE", help="Two groups as A,B, or one to set against the rest.")
     ] = None,
     topic: Annotated[str | None, typer.Option(metavar="ID|NAME", help="Compare only within this topic.")] = None,
     n_words: Annotated[int, typer.Option("-n", "--words", metavar="N", min=1, help="Words for each group.")] = 10,

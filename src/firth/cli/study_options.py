@@ -31,7 +31,7 @@ class Asking:
     cluster_by: Annotated[
         _Text, _option("--cluster-by", "COLUMN", "The independent units, such as speakers. By default, documents.")
     ] = None
-    groups: Annotated[_Texts, _option("--groups", "VALUE", "Compare only these values. Repeat it for each.")] = None
+    groups: Annotated[_Texts, _option("--groups", "VALUE", "Compare only these values. As A,B or repeated.")] = None
     baseline: Annotated[_Text, _option("--baseline", "VALUE", "The group to compare with. By default the first.")] = (
         None
     )

@@ -28,7 +28,7 @@ def shift(
     *,
     by: Annotated[str, typer.Option(metavar="COLUMN", help="The groups, years or dates to compare.")],
     groups: Annotated[
-        list[str] | None, typer.Option(metavar="VALUE", help="Compare only these values. Repeat it for each.")
+        list[str] | None, typer.Option(metavar="VALUE", help="Compare only these values. As A,B or repeated.")
     ] = None,
     periods: Annotated[int | None, typer.Option(metavar="N", help="Periods of equal size. By default 2.")] = None,
     breaks: Annotated[str | None, typer.Option(metavar="A,B", help="Where new periods start: 1900,1950.")] = None,

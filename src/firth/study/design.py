@@ -121,7 +121,7 @@ class Design:
     def _read(self, metadata: pl.DataFrame) -> tuple[pl.Series, list[pl.Series], list[pl.Series]]:
         def read(option: str) -> dict[str, pl.Series]:
             names = getattr(self._question, option)
-            names = [] if names is None else [names] if isinstance(names, str) else names
+            names = [names] if option == "by" else variables.listed([] if names is None else names, metadata.columns)
             found = (columns.required(metadata, name, option) for name in names)
             return {column.name: variables.understood(column, option) for column in found}
 
@@ -150,7 +150,9 @@ class Design:
         # A baseline that rests on one cluster would leave every difference without an interval.
         first = order[0] if order else min(spans, key=lambda group: spans[group] == 1)
         if option == "by" and question.baseline is not None:
-            [first] = variables.find_groups([question.baseline], column, "baseline")
+            first, *more = variables.find_groups([question.baseline], column, "baseline")
+            if more:
+                raise SettingError("`baseline=` takes one group. To compare only some, use `groups=`.")
         order = variables.find_groups(order, column, "groups") if order else list(spans)
         return variables.groups(column, list(dict.fromkeys([first, *order])), option)
 

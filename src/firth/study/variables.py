@@ -54,10 +54,19 @@ def labels(column: pl.Series) -> pl.Series:
     return as_text(column).str.strip_chars()
 
 
+def listed(names: Any, known: list[str]) -> list[str]:
+    """One name or several, as a list. "a,b" is two names, if both are known and it is not."""
+    folded, found = set(map(fold, known)), []
+    for name in map(str, [names] if isinstance(names, str) or not isinstance(names, Iterable) else names):
+        parts = [part.strip() for part in name.split(",")]
+        found += parts if fold(name) not in folded and folded.issuperset(map(fold, parts)) else [name]
+    return found
+
+
 def find_groups(names: Iterable[Any], column: pl.Series, option: str) -> list[str]:
     """The labels of a column that the user means: as typed, or else apart from letter case and spaces."""
     known, found = column.drop_nulls().unique().sort().to_list(), []
-    for name in map(str, [names] if isinstance(names, str) or not isinstance(names, Iterable) else names):
+    for name in listed(names, known):
         matches = [name] if name in known else [label for label in known if fold(label) == fold(name)]
         if len(matches) != 1:
             raise NotFoundError(
