@@ -25,6 +25,7 @@ if _typing.TYPE_CHECKING:
     from firth.engine.checkpoints import checkpoints
     from firth.estimator import NotFittedError
     from firth.text import Corpus, read
+    from firth.text.on_disk import prepare
     from firth.topics.ctm import CTM
     from firth.topics.dtm import DTM
     from firth.topics.hlda import HLDA
@@ -79,14 +80,15 @@ __all__ = [
     "formats",
     "load",
     "plot",
+    "prepare",
     "read",
     "study",
 ]
 
 _LAZY = {
-    "Corpus": "firth.text:Corpus",
     "NotFittedError": "firth.estimator:NotFittedError",
     "checkpoints": "firth.engine.checkpoints:checkpoints",
+    "prepare": "firth.text.on_disk:prepare",
     "read": "firth.text:read",
     **{name: f"firth.{name}" for name in ("evaluate", "formats", "plot", "study")},
     **{target.partition(":")[2]: target for target in _KINDS.values()},

@@ -1,6 +1,7 @@
 """The .firth container: one ZIP64 of JSON, .npy and Parquet. docs/file-format.md describes it.
 
-It stores a state: a nested dict whose leaves are JSON values, NumPy arrays or Polars frames.
+It stores a state: a nested dict whose leaves are JSON values, NumPy arrays, Polars frames or links to other
+files. An array or a frame that is too long for memory can be given in pieces.
 """
 
 import errno
@@ -11,17 +12,21 @@ import os
 import secrets
 import shutil
 import struct
+import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from importlib.metadata import version
 from io import BytesIO
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import polars as pl
+from polars.io.plugins import register_io_source
 
 from firth.errors import FormatError, MissingFileError, OutputError
 
@@ -33,6 +38,7 @@ _ALIGNMENT = 64
 _LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and of the extra fields
 _ZIP64_FIELD_SIZE = 20
 _PADDING_FIELD = 0xD935  # the extra field that Android's zipalign pads with
+_STRETCH_BYTES = 1 << 24
 _DAMAGE = (
     zipfile.BadZipFile,
     struct.error,
@@ -44,19 +50,43 @@ _DAMAGE = (
 )
 
 
+@dataclass(frozen=True)
+class LongArray:
+    """A flat array, in pieces. Without `is_checked`, opening the file does not read it: its user must check it."""
+
+    dtype: type
+    length: int
+    pieces: Iterable[np.ndarray]
+    is_checked: bool = True
+
+
+@dataclass(frozen=True)
+class LongTable:
+    """A frame, in one or more pieces."""
+
+    pieces: Iterable[pl.DataFrame]
+
+
+class Link(NamedTuple):
+    """Another file: where it is if it has moved along with this one, and where it is if it has stayed."""
+
+    relative: Path
+    absolute: Path
+
+
 def write(path: str | os.PathLike[str], kind: str, state: State) -> None:
     """Store a state. An existing file is replaced only once the new one is whole."""
-    members: dict[str, np.ndarray | pl.DataFrame] = {}
+    members: dict[str, Any] = {}
     values = _set_aside(state, members)
+    links = {name: _spelt(members.pop(name), path) for name in list(members) if isinstance(members[name], Link)}
+    unchecked = [name for name, each in members.items() if isinstance(each, LongArray) and not each.is_checked]
     manifest = {"format": FORMAT_VERSION, "kind": kind, "written_by": version("firth"), "members": list(members)}
+    manifest |= {name: value for name, value in {"links": links, "unchecked": unchecked}.items() if value}
     with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
         archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps({**manifest, "state": values}))
         for name, content in members.items():
             with archive.open(_aligned_entry(name, archive.start_dir), "w", force_zip64=True) as member:
-                if isinstance(content, np.ndarray):
-                    np.lib.format.write_array(member, np.require(content, requirements="C"), (1, 0), allow_pickle=False)
-                else:
-                    member.write(_parquet(content))
+                _write_member(member, content, temporary.parent)
 
 
 def read(path: str | os.PathLike[str]) -> tuple[str, State]:
@@ -70,6 +100,38 @@ def read(path: str | os.PathLike[str]) -> tuple[str, State]:
         raise
     except (*_DAMAGE, OSError) as error:
         raise FormatError(f"{path} is damaged, or is not a .firth file ({error}).") from error
+
+
+def stretches(array: np.ndarray) -> Iterator[np.ndarray]:
+    """An array a run of rows at a time. If it is mapped from a file, only the latest run stays in memory."""
+    step = max(1, _STRETCH_BYTES // max(1, array[:1].nbytes))
+    for start in range(0, len(array), step):
+        yield array[start : start + step]
+        release(array[start : start + step])
+
+
+def release(array: np.ndarray) -> None:
+    """Let go of the pages of an array that `read` mapped; they are read again if needed. Other arrays are left alone."""
+    owner: Any = array
+    while isinstance(owner, np.ndarray):
+        owner = owner.base
+    is_mapped = isinstance(owner, memoryview) and owner.readonly and isinstance(owner.obj, mmap.mmap)
+    if is_mapped and array.size and array.flags.c_contiguous and hasattr(mmap, "MADV_DONTNEED"):
+        start = array.ctypes.data - np.frombuffer(owner.obj, np.uint8).ctypes.data
+        with suppress(OSError):
+            owner.obj.madvise(mmap.MADV_DONTNEED, start - start % mmap.PAGESIZE, array.nbytes + start % mmap.PAGESIZE)
+
+
+def write_parquet(pieces: Iterable[pl.DataFrame], file: IO[bytes]) -> None:
+    """One or more frames of one schema as one file. Polars asks for all but the first two on a thread of its own."""
+    waiting = iter(pieces)
+    first, second = next(waiting), next(waiting, None)
+    if second is None:
+        first.write_parquet(file)
+        return
+    table = register_io_source(lambda *_: chain([first, second], waiting), schema=first.schema)
+    row_bytes = 1 + int(first.estimated_size()) // max(1, len(first))
+    table.sink_parquet(file, row_group_size=1 + _STRETCH_BYTES // max(row_bytes, 16 * first.width))
 
 
 @contextmanager
@@ -123,16 +185,46 @@ def _temporary_beside(path: str | os.PathLike[str]) -> Iterator[tuple[Path, Path
 
 
 def _set_aside(state: State, members: dict[str, Any], folder: str = "") -> State:
-    """The JSON part of a state. Arrays and frames go into `members`, each named by its path of keys."""
+    """The JSON part of a state. Arrays, frames and links go into `members`, each named by its path of keys."""
     values = {}
     for key, value in state.items():
-        if isinstance(value, np.ndarray):
+        if isinstance(value, np.ndarray | LongArray):
             members[f"{folder}{key}.npy"] = value
-        elif isinstance(value, pl.DataFrame):
+        elif isinstance(value, pl.DataFrame | LongTable):
             members[f"{folder}{key}.parquet"] = value
+        elif isinstance(value, Link):
+            members[f"{folder}{key}"] = value
         else:
             values[key] = _set_aside(value, members, f"{folder}{key}/") if isinstance(value, dict) else value
     return values
+
+
+def _spelt(link: Link, path: str | os.PathLike[str]) -> dict[str, str]:
+    here = Path(path).resolve()
+    if here in link:
+        raise OutputError(f"Will not write over {path}, which holds the documents. Choose another name.")
+    relative = os.path.relpath(link.relative, here.parent) if link.relative.drive == here.drive else link.relative
+    return {"relative": Path(relative).as_posix(), "absolute": str(link.absolute)}
+
+
+def _write_member(member: IO[bytes], content: Any, folder: Path) -> None:
+    if isinstance(content, np.ndarray):
+        np.lib.format.write_array(member, np.require(content, requirements="C"), (1, 0), allow_pickle=False)
+    elif isinstance(content, LongArray):
+        header = {"descr": np.dtype(content.dtype).str, "fortran_order": False, "shape": (content.length,)}
+        np.lib.format.write_array_header_1_0(member, header)
+        for piece in content.pieces:
+            member.write(np.ascontiguousarray(piece, content.dtype).view(np.uint8).data)
+    elif isinstance(content, LongTable):
+        with tempfile.TemporaryFile(dir=folder) as scratch:
+            try:
+                write_parquet(content.pieces, scratch)
+            except pl.exceptions.PolarsError as error:
+                raise OutputError(" ".join(str(error).split())) from error
+            scratch.seek(0)
+            shutil.copyfileobj(scratch, member)
+    else:
+        member.write(_parquet(content))
 
 
 def _aligned_entry(name: str, position: int) -> zipfile.ZipInfo:
@@ -158,21 +250,31 @@ def _read(path: str | os.PathLike[str], file: Any) -> tuple[str, State]:
                 f"{path} is in format {manifest['format']}, from a newer firth. Upgrade firth to open it."
             )
         for name in manifest["members"]:
-            *folders, key = name.rpartition(".")[0].split("/")
-            place = manifest["state"]
-            for folder in folders:
-                place = place[folder]
-            content = _content(mapped, archive.getinfo(name))
-            place[key] = _array(content) if name.endswith(".npy") else pl.read_parquet(bytes(content))
+            content = _content(mapped, archive.getinfo(name), name not in manifest.get("unchecked", []))
+            value = _array(content) if name.endswith(".npy") else pl.read_parquet(bytes(content))
+            _put(manifest["state"], name.rpartition(".")[0], value)
+        for name, link in manifest.get("links", {}).items():
+            relative = os.path.normpath(Path(path).resolve().parent / link["relative"])
+            _put(manifest["state"], name, Link(Path(relative), Path(link["absolute"])))
     return str(manifest["kind"]), dict(manifest["state"])
 
 
-def _content(mapped: memoryview, entry: zipfile.ZipInfo) -> memoryview:
+def _put(state: State, name: str, value: Any) -> None:
+    *folders, key = name.split("/")
+    for folder in folders:
+        state = state[folder]
+    state[key] = value
+
+
+def _content(mapped: memoryview, entry: zipfile.ZipInfo, is_checked: bool = True) -> memoryview:
     if entry.compress_type != zipfile.ZIP_STORED:
         raise zipfile.BadZipFile(f"{entry.filename} is compressed")
     start = entry.header_offset + _LOCAL_HEADER.size + sum(_LOCAL_HEADER.unpack_from(mapped, entry.header_offset))
     content = mapped[start : start + entry.file_size]
-    if zlib.crc32(content) != entry.CRC:
+    checksum = 0
+    for stretch in stretches(np.frombuffer(content, np.uint8)) if is_checked else ():
+        checksum = zlib.crc32(stretch.data, checksum)
+    if is_checked and checksum != entry.CRC:
         raise zipfile.BadZipFile(f"{entry.filename} fails its checksum")
     return content
 

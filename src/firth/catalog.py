@@ -27,7 +27,12 @@ VECTOR_MODELS = {
     "ppmi": "firth.vectors.ppmi:PPMI",
     "svd": "firth.vectors.ppmi_svd:PPMISVD",
 }
-KINDS = {**TOPIC_MODELS, **VECTOR_MODELS, "vectors": "firth.vectors.word_vectors:WordVectors"}
+KINDS = {
+    **TOPIC_MODELS,
+    **VECTOR_MODELS,
+    "vectors": "firth.vectors.word_vectors:WordVectors",
+    "corpus": "firth.text.corpus:Corpus",
+}
 
 
 def model_class(name: str) -> Any:
@@ -46,7 +51,7 @@ def load(path: str | os.PathLike[str]) -> Any:
     if kind not in KINDS:
         raise FormatError(f"{path} holds a '{kind}', which this firth does not know. Upgrade firth to open it.")
     try:
-        return pkgutil.resolve_name(KINDS[kind])._from_state(state)
+        return pkgutil.resolve_name(KINDS[kind])._from_state(state | {"path": path})
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise FormatError(f"{path} is damaged: its parts do not fit together ({error}).") from error
 

@@ -17,6 +17,7 @@ from firth import archive
 from firth.archive import State
 from firth.engine import Engine
 from firth.engine.checkpoints import active_checkpoints
+from firth.engine.memory import require_memory
 from firth.errors import FirthError, FormatError
 from firth.settings import FLAG, NONE, Rule, whole
 from firth.text import Corpus
@@ -65,11 +66,22 @@ class Estimator(BaseEstimator):
 
     def _engine_to_fit(self, corpus: Corpus) -> Engine:
         """The engine for `_fit`. Inside `firth.checkpoints`, it saves and resumes this fit."""
+        require_memory(self._memory_needed(corpus), self._memory_cure())
         if checkpoints := active_checkpoints():
             if self.random_state is None and checkpoints.saved_seed is not None:
                 self.seed_ = checkpoints.saved_seed
             checkpoints.begin(lambda: self._describe_fit(corpus))
         return Engine(self.n_jobs, verbose=self.verbose, checkpoints=checkpoints)
+
+    def _memory_needed(self, corpus: Corpus) -> int:
+        """The bytes that a fit must fill at one time. A model adds what it is sure of, and never a guess."""
+        n_words = corpus.shape[1]
+        return 4 * n_words * min(int(getattr(self, "dim", 1)), n_words)
+
+    def _memory_cure(self) -> str:
+        sizes = [f"`{name}=`" for name in ("n_topics", "dim", "depth") if hasattr(self, name)]
+        smaller = f"Lower {sizes[0]}, prepare" if sizes else "Prepare"
+        return f"{smaller} the text with fewer words (`max_words=`, `min_df=`), or fit on a sample of the documents."
 
     def _describe_fit(self, corpus: Corpus) -> State:
         settings = self._deciding_settings()

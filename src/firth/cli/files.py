@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -17,8 +17,16 @@ if TYPE_CHECKING:
 ModelFile = Annotated[str, typer.Argument(metavar="MODEL", help="A .firth file from firth fit.")]
 
 
+def load_model(path: str) -> Any:
+    """Topics or vectors."""
+    held = catalog.load(path)
+    if held.kind == "corpus":
+        raise FormatError(f"{path} holds a corpus, not a model. Make one from it with firth fit or firth embed.")
+    return held
+
+
 def load_topic_model(path: str) -> "TopicModel":
-    model = catalog.load(path)
+    model = load_model(path)
     if getattr(model, "kind", None) not in catalog.TOPIC_MODELS:
         raise FormatError(f"{path} holds word vectors, not topics. Make a topic model with firth fit.")
     return model

@@ -15,8 +15,9 @@ from firth.cli.values import scalar
 
 if TYPE_CHECKING:
     from firth.text import Corpus
+    from firth.text.summary import Summary
 
-INPUT_HELP = "Tables (CSV, TSV, xlsx, JSON, JSON Lines, Parquet), text files, folders or glob patterns."
+INPUT_HELP = "Tables (CSV, TSV, xlsx, JSON, JSON Lines, Parquet), text files, folders, globs or a prepared corpus."
 Inputs = Annotated[list[str], typer.Argument(metavar="INPUT", help=INPUT_HELP)]
 _Text = str | None
 
@@ -79,15 +80,34 @@ class Preparing:
 
 def read_corpus(inputs: list[str], reading: Reading, preparing: Preparing, **defaults: Any) -> "Corpus":
     """Read, and tell the user what was found. `defaults` are a command's own, for options that were not typed."""
-    from firth.text import read
-
-    corpus = read(inputs, **defaults | reading.options() | preparing.options())
+    corpus = open_corpus(inputs, reading.options() | preparing.options(), defaults)
     say_summary(corpus)
     return corpus
 
 
+def open_corpus(inputs: list[str], typed: dict[str, Any], defaults: dict[str, Any]) -> "Corpus":
+    """A prepared corpus is taken as it is, whatever the defaults."""
+    from firth.text import read
+    from firth.text.census import STOP_LIST
+    from firth.text.conversion import is_prepared
+
+    if not is_prepared(inputs):
+        return read(inputs, **defaults | typed)
+    corpus = read(inputs, **typed)
+    if defaults.get("stop_words", "auto") is None and STOP_LIST in corpus.summary.removed:
+        say(
+            f"Warning: {inputs[0]} has lost its stop words, and this model learns better with them in place. "
+            "To keep them, run firth prepare again with --stop-words none."
+        )
+    return corpus
+
+
 def say_summary(corpus: "Corpus") -> None:
-    for line in str(corpus.summary).split("\n"):
+    say_account(corpus.summary)
+
+
+def say_account(summary: "Summary") -> None:
+    for line in str(summary).split("\n"):
         say(respell(line))
 
 

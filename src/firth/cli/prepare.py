@@ -1,5 +1,38 @@
 """firth prepare"""
 
+from typing import Annotated
+
 import typer
 
+from firth.cli import interrupts
+from firth.cli.files import check_output
+from firth.cli.groups import with_option_groups
+from firth.cli.inputs import Inputs, Preparing, Reading, say_account
+from firth.cli.model_options import Threads
+from firth.cli.terminal import say
+
 commands = typer.Typer()
+
+
+@commands.command()
+@with_option_groups
+def prepare(
+    inputs: Inputs,
+    *,
+    output: Annotated[str, typer.Option("-o", "--output", metavar="FILE", help="The .firth file to write.")],
+    threads: Threads = None,
+    reading: Reading,
+    preparing: Preparing,
+) -> None:
+    """Turn documents into a corpus file, even if they are larger than memory.
+
+    Every command that takes documents takes that file. For firth embed, prepare with --stop-words none.
+    """
+    from firth.text.on_disk import write_corpus
+
+    check_output(output, [".firth"], inputs)
+    options = {"split": None} | reading.options() | preparing.options()
+    with interrupts.writing:
+        summary = write_corpus(inputs, output, n_jobs=-1 if threads is None else threads, verbose=True, **options)
+    say_account(summary)
+    say(f"Saved the corpus to {output}.")

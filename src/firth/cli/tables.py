@@ -2,18 +2,21 @@
 
 import hashlib
 import os
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from io import BytesIO
-from itertools import product
+from dataclasses import replace
+from functools import partial
+from itertools import chain, pairwise, product
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
 from firth.cli import interrupts
 from firth.cli.files import ModelFile, check_output, load_topic_model
 from firth.cli.groups import with_option_groups
-from firth.cli.inputs import Inputs, Reading, say_summary
+from firth.cli.inputs import Inputs, Reading, say_account
 from firth.cli.model_options import Threads, given
 from firth.cli.terminal import say, show_data
 from firth.cli.topics import AsJson, hidden_note
@@ -22,7 +25,9 @@ from firth.errors import NotFoundError, OutputError, SettingError
 if TYPE_CHECKING:
     import polars as pl
 
+    from firth.text import Corpus
     from firth.text.readers import Records
+    from firth.text.shelf import Shelf
     from firth.topics.base import TopicModel
 
 TableFile = Annotated[
@@ -50,29 +55,56 @@ def infer(
 
     Texts are prepared as the model's were. Its --text, --id and --split apply unless you give others.
     """
-    from firth.text import as_corpus
+    from firth.text.shelf import DiskShelf
+    from firth.topics.streaming import new_tables
 
     check_table_output(output, as_json, [model, *inputs])
     fitted = load_topic_model(model).set_params(**given(n_jobs=threads))
     fitted.check_settings()
-    options, source = reading.options(), fitted.corpus_.source
-    split = options.pop("split", source.get("split"))
-    corpus = as_corpus(_read_like(source, inputs, options), lexicon=fitted.corpus_.lexicon, split=split)
-    say_summary(corpus)
-    if split is not None and reading.split is None:
-        say(f"Split the texts as the model's were (--split {split}); --split none keeps them whole.")
-    put_table(fitted.document_table(corpus), output, as_json)
+    with DiskShelf(None if output is None else Path(output).resolve().parent) as shelf:
+        put_table(new_tables(fitted, _batches(fitted, inputs, reading, shelf)), output, as_json)
     _say_what_weights_are(fitted)
 
 
 def export(model: ModelFile, output: TableFile = None, as_json: AsJson = False) -> None:
     """Write the topic weights of the documents that a model was fitted on."""
+    from firth.topics.streaming import training_tables
+
     check_table_output(output, as_json, [model])
     fitted = load_topic_model(model)
     if output is not None:
         _check_not_source(output, fitted.corpus_.source)
-    put_table(fitted.document_table(), output, as_json)
+    put_table(training_tables(fitted), output, as_json)
     _say_what_weights_are(fitted)
+
+
+def _batches(model: "TopicModel", inputs: list[str], reading: Reading, shelf: "Shelf") -> Iterator["Corpus"]:
+    """The new documents in the model's vocabulary. Their summary is told as soon as the last batch is read."""
+    from firth.text import as_corpus
+    from firth.text.conversion import is_prepared, open_prepared
+    from firth.text.readers import shelve_records
+    from firth.topics.streaming import batches_of
+
+    options, source, split = reading.options(), model.corpus_.source, None
+    read: Iterable[Any]
+    if is_prepared(inputs):
+        read = batches_of(open_prepared(inputs[0], options))
+    else:
+        split = options.pop("split", source.get("split"))
+        read = _with_own_columns(partial(shelve_records, inputs, shelf), source, options).batches()
+
+    def summarised(batches: Iterable[Any]) -> Iterator["Corpus"]:
+        totals = dict.fromkeys(("n_documents", "n_tokens", "n_empty"), 0)
+        for batch, following in pairwise(chain(batches, [None])):
+            corpus = as_corpus(batch, lexicon=model.corpus_.lexicon, split=split)
+            totals = {name: total + getattr(corpus.summary, name) for name, total in totals.items()}
+            if following is None:
+                say_account(replace(corpus.summary, **cast(Any, totals)))
+                if split is not None and reading.split is None:
+                    say(f"Split the texts as the model's were (--split {split}); --split none keeps them whole.")
+            yield corpus
+
+    return summarised(read)
 
 
 def _say_what_weights_are(model: "TopicModel") -> None:
@@ -94,29 +126,44 @@ def check_table_output(output: str | None, as_json: bool, inputs: list[str]) -> 
     check_output(output, WRITERS, inputs)
 
 
-def put_table(table: "pl.DataFrame", output: str | None, as_json: bool) -> None:
-    """Write a table to its file, or print it if there is none."""
-    from firth.formats.tables import WRITERS, write_table
+def put_table(table: "pl.DataFrame | Iterable[pl.DataFrame]", output: str | None, as_json: bool) -> None:
+    """Write a table, whole or in pieces, to its file, or print it if there is none."""
+    from firth.formats.tables import WRITERS, pieces_of, write_table
 
     if output is None:
-        WRITERS[".json" if as_json else ".csv"](table, buffer := BytesIO())
-        show_data(buffer.getvalue())
+        WRITERS[".json" if as_json else ".csv"](pieces_of(table), cast(Any, SimpleNamespace(write=show_data)))
         return
+    n_rows = 0
+
+    def counting() -> Iterator["pl.DataFrame"]:
+        nonlocal n_rows
+        for piece in pieces_of(table):
+            n_rows += len(piece)
+            yield piece
+
     with interrupts.writing:
-        write_table(table, output)
-    say(f"Wrote {len(table):,} row{'s' * (len(table) != 1)} to {output}.")
+        write_table(counting(), output)
+    say(f"Wrote {n_rows:,} row{'s' * (n_rows != 1)} to {output}.")
 
 
-def _read_like(source: dict[str, Any], inputs: list[str], options: dict[str, Any]) -> "Records":
-    """Read with as many of the model's own columns as the inputs have, except where the user named others."""
+def _read_like(source: dict[str, Any], inputs: list[str], options: dict[str, Any]) -> "Records | Corpus":
+    """New documents as a whole, read as `infer` reads them."""
+    from firth.text.conversion import is_prepared, open_prepared
     from firth.text.readers import read_records
 
+    if is_prepared(inputs):
+        return open_prepared(inputs[0], options)
+    return _with_own_columns(partial(read_records, inputs), source, options)
+
+
+def _with_own_columns(read: Callable[..., Any], source: dict[str, Any], options: dict[str, Any]) -> Any:
+    """Read with as many of the model's own columns as the inputs have, except where the user named others."""
     choices = [[options.pop(name)] if name in options else _and_none(source.get(name)) for name in ("text", "id")]
     *hopeful, last = ({"text": text, "id": id} for text, id in product(*choices))
     for columns in hopeful:
         with suppress(NotFoundError):
-            return read_records(inputs, **columns, **options)
-    return read_records(inputs, **last, **options)
+            return read(**columns, **options)
+    return read(**last, **options)
 
 
 def _and_none(columns: Any) -> list[Any]:
@@ -129,5 +176,6 @@ def _check_not_source(output: str, source: dict[str, Any]) -> None:
     if not (path.exists() and os.access(path, os.R_OK)):
         return
     hashes = {file["sha256"] for file in source.get("files", []) if file["bytes"] == path.stat().st_size}
-    if hashes and hashlib.sha256(path.read_bytes()).hexdigest() in hashes:
-        raise OutputError(f"Will not write over {output}, which the model was fitted on. Give -o another name.")
+    with path.open("rb") as file:
+        if hashes and hashlib.file_digest(file, "sha256").hexdigest() in hashes:
+            raise OutputError(f"Will not write over {output}, which the model was fitted on. Give -o another name.")

@@ -10,9 +10,9 @@ import typer
 
 from firth import catalog
 from firth.cli import interrupts
-from firth.cli.files import check_output
+from firth.cli.files import check_output, load_model
 from firth.cli.groups import with_option_groups
-from firth.cli.inputs import Inputs, Preparing, Reading, say_summary
+from firth.cli.inputs import Inputs, Preparing, Reading, open_corpus, say_summary
 from firth.cli.long_runs import LongRun
 from firth.cli.model_options import Running, build_model
 from firth.cli.terminal import say, show, show_json
@@ -121,7 +121,7 @@ def open_any(path: str, limit: int | None = None) -> Any:
 
     if not path.lower().endswith(".firth") and not _is_renamed_archive(path):
         return WordVectors.read(path, limit=limit)
-    held = catalog.load(path)
+    held = load_model(path)
     return held.vectors_ if held.kind in catalog.VECTOR_MODELS else held
 
 
@@ -146,12 +146,12 @@ def _check_output(path: str, inputs: list[str]) -> None:
 
 
 def _read_corpus(inputs: list[str], reading: Reading, preparing: Preparing) -> "Corpus":
-    from firth.text import read
+    from firth.text.conversion import is_prepared
     from firth.vectors.preparation import DEFAULTS, without_rare_words
 
     options = preparing.options()
-    corpus = read(inputs, **DEFAULTS | reading.options() | options)
-    if not options.keys() & {"min_count", "min_df", "max_words"}:
+    corpus = open_corpus(inputs, reading.options() | options, DEFAULTS)
+    if not is_prepared(inputs) and not options.keys() & {"min_count", "min_df", "max_words"}:
         corpus = without_rare_words(corpus)
     say_summary(corpus._telling(warnings=[w for w in corpus.summary.warnings if not w.startswith(_TOPIC_WARNINGS)]))
     return corpus

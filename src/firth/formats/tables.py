@@ -4,45 +4,97 @@ import json
 import os
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from io import BytesIO
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
 import polars as pl
 
-from firth.archive import replacing
+from firth.archive import replacing, write_parquet
 from firth.errors import FirthWarning, OutputError
-from firth.formats.workbook import write_workbook
+from firth.formats.workbook import _MOST_ROWS, write_workbook
+from firth.text.shelf import DiskShelf
 
 _FORMULA = r"^\s*[=+\-@]"
 _SIGNED_NUMBER = r"^\s*[+\-]([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+\-]?[0-9]+)?\s*$"
 
 
-def write_table(table: pl.DataFrame, path: str | os.PathLike[str]) -> None:
+# One or more frames with the same columns, which are one table.
+Pieces = Iterable[pl.DataFrame]
+
+
+def write_table(table: pl.DataFrame | Pieces, path: str | os.PathLike[str]) -> None:
     """An existing file is replaced only once the new one is whole."""
     extension = Path(path).suffix.lower()
     if extension not in WRITERS:
         raise OutputError(f"Cannot write {path}: the name must end in {' or '.join(WRITERS)}.")
     with replacing(path) as temporary, temporary.open("wb") as file:
         try:
-            WRITERS[extension](table, file)
+            WRITERS[extension](pieces_of(table), file)
         except pl.exceptions.PolarsError as error:
             raise OutputError(re.sub(r"\s+", " ", str(error)).rstrip(".")) from error
 
 
-def _write_delimited(table: pl.DataFrame, file: IO[bytes], separator: str) -> None:
-    # The header is written as a row, since guarding two names could make them equal.
-    header = _guarded(pl.Series(table.columns)).to_frame().transpose()
-    cells = _flat(table)
-    guarded = pl.DataFrame([_guarded(column) for column in cells])
-    if "id" in cells.columns and (n_changed := cells["id"].ne_missing(guarded["id"]).sum()):
+def pieces_of(table: pl.DataFrame | Pieces) -> Pieces:
+    return [table] if isinstance(table, pl.DataFrame) else table
+
+
+def _write_delimited(pieces: Pieces, file: IO[bytes], separator: str) -> None:
+    n_changed = 0
+    for number, piece in enumerate(pieces):
+        cells = _flat(piece)
+        guarded = pl.DataFrame([_guarded(column) for column in cells])
+        if "id" in cells.columns:
+            n_changed += int(cells["id"].ne_missing(guarded["id"]).sum())
+        # The header is written as a row, since guarding two names could make them equal.
+        header = [] if number else [_guarded(pl.Series(piece.columns)).to_frame().transpose()]
+        for part in (*header, guarded):
+            part.write_csv(buffer := BytesIO(), separator=separator, include_header=False)
+            file.write(buffer.getvalue())
+    if n_changed:
         message = (
             f"Put an apostrophe before {n_changed:,} of the ids, which a spreadsheet would take for formulas. "
             "An .xlsx, .parquet or .jsonl file keeps them exactly."
         )
         warnings.warn(message, FirthWarning, stacklevel=2)
-    for part in (header, guarded):
-        part.write_csv(file, separator=separator, include_header=False)
+
+
+def _write_json_lines(pieces: Pieces, file: IO[bytes]) -> None:
+    for piece in pieces:
+        file.write(_for_json(piece).write_ndjson().encode())
+
+
+def _write_json(pieces: Pieces, file: IO[bytes]) -> None:
+    before = "["
+    for piece in filter(len, pieces):
+        file.write(f"{before}{_for_json(piece).write_json()[1:-1]}".encode())
+        before = ","
+    file.write(b"]\n" if before == "," else b"[]\n")
+
+
+def _write_parquet(pieces: Pieces, file: IO[bytes]) -> None:
+    waiting = iter(pieces)
+    first, second = next(waiting), next(waiting, None)
+    if second is None:
+        write_parquet([first], file)
+        return
+    # Polars would ask for the pieces on its own thread, out of reach of Ctrl-C and of firth's errors.
+    with DiskShelf(Path(file.name).parent) as shelf:
+        shelved = [shelf.put(piece) for piece in chain([first, second], waiting)]
+        write_parquet((piece() for piece in shelved), file)
+
+
+def _within_a_sheet(pieces: Pieces) -> Iterator[pl.DataFrame]:
+    n_rows = 0
+    for piece in pieces:
+        if n_rows > _MOST_ROWS:
+            raise OutputError(
+                f"a sheet holds {_MOST_ROWS:,} rows, and the table has more. Write a .csv or .parquet file instead"
+            )
+        n_rows += len(piece)
+        yield piece
 
 
 def _guarded(column: pl.Series) -> pl.Series:
@@ -75,11 +127,11 @@ def _for_json(table: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame([_plain(column) for column in table])
 
 
-WRITERS: dict[str, Callable[[pl.DataFrame, IO[bytes]], object]] = {
-    ".csv": lambda table, file: _write_delimited(table, file, ","),
-    ".tsv": lambda table, file: _write_delimited(table, file, "\t"),
-    ".xlsx": lambda table, file: write_workbook(_flat(table), file),
-    ".parquet": lambda table, file: table.write_parquet(file),
-    ".jsonl": lambda table, file: _for_json(table).write_ndjson(file),
-    ".json": lambda table, file: file.write(f"{_for_json(table).write_json()}\n".encode()),
+WRITERS: dict[str, Callable[[Pieces, IO[bytes]], None]] = {
+    ".csv": lambda pieces, file: _write_delimited(pieces, file, ","),
+    ".tsv": lambda pieces, file: _write_delimited(pieces, file, "\t"),
+    ".xlsx": lambda pieces, file: write_workbook(_flat(pl.concat(_within_a_sheet(pieces))), file),
+    ".parquet": _write_parquet,
+    ".jsonl": _write_json_lines,
+    ".json": _write_json,
 }

@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from firth.text.stream import Kind, Stream, count_by_row, offsets_of, ranges
+from firth.text.readers.cells import Column
+from firth.text.stream import Kind, Stream, count_by_row, intern, offsets_of, ranges
 
 # Looking at this many tokens, from both ends of evenly spaced rows, bounds the time.
 _MOST_ROWS, _TOKENS_AN_END = 1500, 120
@@ -16,6 +18,7 @@ _LEAST_ROWS, _LEAST_SHARE = 5, 0.05
 _ANYWHERE, _AT_AN_END = 8, 4
 # A greeting on a long speech is too slight to draw a topic.
 _LEAST_SHARE_OF_ROW = 0.01
+_EXAMPLES = 20
 _GAPS = (" ", "", r"\W+", r"\W*")
 
 
@@ -25,17 +28,23 @@ class Boilerplate(NamedTuple):
     pattern: str
 
 
-def find_boilerplate(stream: Stream, rows: np.ndarray, texts: pl.Series) -> Boilerplate | None:
-    """The weightiest shared passage of these rows. `stream` holds every token, stop words included."""
+def sample_rows(rows: np.ndarray) -> np.ndarray:
+    """A fixed draw: even steps could fall in time with a footer on every third row."""
+    return np.sort(np.random.default_rng(0).choice(rows, _MOST_ROWS, replace=False)) if len(rows) > _MOST_ROWS else rows
+
+
+def find_boilerplate(
+    batches: Iterable[tuple[Stream, np.ndarray]], rows: np.ndarray, texts: Column
+) -> Boilerplate | None:
+    """The weightiest shared passage of these rows. A batch has every token, stop words too, and its share of `rows`."""
     if len(rows) < _LEAST_ROWS:
         return None
-    if len(rows) > _MOST_ROWS:
-        # A fixed draw: even steps could fall in time with a footer on every third row.
-        rows = np.sort(np.random.default_rng(0).choice(rows, _MOST_ROWS, replace=False))
-    codes, offsets = _ends_of_rows(stream, rows)
+    tokens, sizes = (pl.concat(each) for each in zip(*(_ends_of_rows(*batch) for batch in batches), strict=True))
+    codes, distinct = intern(tokens["form"])
+    offsets, words_in_row = offsets_of(sizes["tokens"].to_numpy()), sizes["words"].to_numpy()
     row_of = np.repeat(np.arange(len(rows)), np.diff(offsets))
-    is_word = stream.terms["kind"].to_numpy() == Kind.WORD
-    words_in_row = count_by_row(is_word[stream.codes], stream.offsets)[rows]
+    is_word = np.zeros(len(distinct), bool)
+    is_word[codes] = tokens["kind"].to_numpy() == Kind.WORD
 
     best, best_weight = None, 0
     everywhere = np.flatnonzero(np.arange(len(codes)) + _ANYWHERE <= offsets[row_of + 1])
@@ -58,16 +67,20 @@ def find_boilerplate(stream: Stream, rows: np.ndarray, texts: pl.Series) -> Boil
             best, best_weight = (passage, rows[row_of[places]]), n_words * len(places)
     if best is None:
         return None
-    forms = stream.terms["form"].gather(best[0]).to_list()
-    return Boilerplate(len(best[1]) / len(rows), " ".join(forms), _pattern(forms, texts.gather(best[1])))
+    forms = distinct.gather(best[0]).to_list()
+    examples = pl.Series([texts[row] for row in best[1][:_EXAMPLES].tolist()])
+    return Boilerplate(len(best[1]) / len(rows), " ".join(forms), _pattern(forms, examples))
 
 
-def _ends_of_rows(stream: Stream, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _ends_of_rows(stream: Stream, rows: np.ndarray) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The form and kind of the tokens at both ends; and for each row, how many those are and how many words it has."""
     starts, ends = stream.offsets[rows], stream.offsets[rows + 1]
     heads = np.minimum(ends - starts, _TOKENS_AN_END)
     tails = np.minimum(ends - starts - heads, _TOKENS_AN_END)
     places = ranges(np.column_stack([starts, ends - tails]).ravel(), np.column_stack([heads, tails]).ravel())
-    return stream.codes[places], offsets_of(heads + tails)
+    n_words = count_by_row(stream.is_kind(Kind.WORD), stream.offsets)[rows]
+    sizes = pl.DataFrame({"tokens": heads + tails, "words": n_words})
+    return stream.terms.select("form", "kind")[stream.codes[places]], sizes
 
 
 def _commonest(codes: np.ndarray, places: np.ndarray, length: int, row_of: np.ndarray) -> np.ndarray:
@@ -97,7 +110,7 @@ def _pattern(forms: list[str], examples: pl.Series) -> str:
     """A regular expression for the passage: the plainest that matches the examples, and safe to paste into a shell."""
     words = [re.sub(r"[.+#'’‘´`$!&;<>=?*()|^{}\[\]\\\"]", ".", unicodedata.normalize("NFC", form)) for form in forms]
     parts = [words] if len(words) <= 10 else [words[:5], words[-4:]]
-    texts = examples[:20].str.normalize("NFC")
+    texts = examples.str.normalize("NFC")
     fitting = (gap for gap in _GAPS if all(re.search(gap.join(part), text) for text in texts for part in parts))
     gap = next(fitting, _GAPS[-1])
     return r"[\s\S]*?".join(gap.join(part) for part in parts)

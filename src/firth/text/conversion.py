@@ -1,6 +1,7 @@
 """From whatever a user has, a file or a Python object, to a Corpus."""
 
 import itertools
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
 from typing import Any
@@ -9,12 +10,15 @@ import numpy as np
 import polars as pl
 import scipy.sparse
 
-from firth.errors import InputError
-from firth.text import inputs
+from firth.errors import InputError, SettingError
+from firth.text import corpus_file, inputs
 from firth.text.corpus import Corpus, row_sums
-from firth.text.lexicon import UNKNOWN, Lexicon, encode
+from firth.text.lexicon import UNKNOWN, Encoded, Lexicon, encode
 from firth.text.preparation import Preparation, check_names
 from firth.text.readers import Records, frame_records, read_records
+from firth.text.readers.records import listed_paths
+from firth.text.scanning import row_batches
+from firth.text.shelf import PIECE_BYTES
 from firth.text.splitting import Split, checked_split, split_texts
 from firth.text.stream import Stream
 
@@ -22,16 +26,40 @@ from firth.text.stream import Stream
 def read(paths: Any, *, split: Split = None, **options: Any) -> Corpus:
     """Read a file, a folder, a glob or a list of those. Columns other than the text and the id become metadata.
 
-    `text`, `id`, `format`, `encoding`, `sheet` and `date_order` say how to read. `split` and the other options are
-    those of `Corpus.from_texts`.
+    `text`, `id`, `format`, `encoding`, `sheet`, `date_order` and `decimal` say how to read. `split` and the other
+    options are those of `Corpus.from_texts`. A .firth file from `firth.prepare` or `Corpus.save` takes no options.
     """
-    reading_names = read_records.__kwdefaults__ or {}
-    check_names(options, [*reading_names, *(option.name for option in fields(Preparation))])
-    reading = {name: options.pop(name) for name in reading_names if name in options}
+    paths = listed_paths(paths)
+    if is_prepared(paths):
+        return open_prepared(paths[0], options | ({} if split is None else {"split": split}))
+    reading = reading_options(options)
     # A mistyped option should not wait for a large file.
     Preparation.of(options)
     checked_split(split)
     return Corpus._from_records(read_records(paths, **reading), split=split, **options)
+
+
+def reading_options(options: dict[str, Any]) -> dict[str, Any]:
+    """Take out those that say how to read, which leaves those of preparation."""
+    names = read_records.__kwdefaults__ or {}
+    check_names(options, [*names, *(option.name for option in fields(Preparation))])
+    return {name: options.pop(name) for name in names if name in options}
+
+
+def is_prepared(paths: list[str]) -> bool:
+    return len(paths) == 1 and corpus_file.is_corpus_file(paths[0])
+
+
+def open_prepared(path: str, options: dict[str, Any]) -> Corpus:
+    """`options` are those of `read` that the user gave, which come too late."""
+    if options:
+        reading_options(dict(options))
+        named, them = ", ".join(f"`{name}=`" for name in options), "it" if len(options) == 1 else "them"
+        raise SettingError(
+            f"{path} is prepared already, so {named} cannot apply. Leave {them} out, or give {them} to firth prepare "
+            "with the original files."
+        )
+    return Corpus._open(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on ~$name)
 
 
 def as_corpus(
@@ -151,7 +179,7 @@ def _translate(corpus: Corpus, lexicon: Lexicon) -> Corpus:
         return corpus
     kept: dict[str, Any] = {"source": corpus._derived_source(), "duplicate_of": corpus.duplicate_of}
     if corpus.texts is not None:
-        content = lexicon._encode(corpus.texts)
+        content = Encoded.join(lexicon._encode(batch) for _, batch in row_batches(corpus.texts, 4 * PIECE_BYTES))
         kept["texts"] = corpus.texts
     elif corpus._matrix is None:
         content = encode(Stream(pl.DataFrame(), *corpus._sequence()), lexicon._ids_of(corpus.vocabulary))

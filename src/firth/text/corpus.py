@@ -2,25 +2,40 @@
 
 from __future__ import annotations
 
+import os
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import polars as pl
 import scipy.sparse
 
+from firth import archive
 from firth.display import Displayed
-from firth.errors import InputError, SettingError
-from firth.text import inputs, storage
-from firth.text.diagnosis import diagnose
-from firth.text.filters import Filters, tally
+from firth.errors import FirthWarning, InputError, SettingError
+from firth.text import corpus_file, inputs, storage
+from firth.text.filters import Filters, count_words, tally, term_ids
+from firth.text.learning import learn
 from firth.text.lexicon import Encoded, Lexicon, encode
-from firth.text.preparation import Preparation, check_names, prepare
+from firth.text.preparation import Preparation, check_names
 from firth.text.readers import Records, frame_records
-from firth.text.splitting import Split, checked_split, paragraph_starts, segment_offsets, sentence_starts, split_texts
-from firth.text.stream import offsets_of, ranges
+from firth.text.readers.cells import Cells
+from firth.text.scanning import row_batches
+from firth.text.shelf import PIECE_BYTES, Shelf
+from firth.text.splitting import (
+    Split,
+    checked_split,
+    paragraph_starts,
+    segment_offsets,
+    sentence_starts,
+    split_note,
+    split_texts,
+)
+from firth.text.stored_texts import StoredTexts
+from firth.text.stream import offsets_of, take_rows
 from firth.text.summary import Summary, counted
 
 
@@ -29,7 +44,10 @@ class Corpus(Displayed):
     """Documents ready for a model. Make one with `firth.read` or a `from_` method; no row is ever dropped.
 
     Row i is `tokens[offsets[i]:offsets[i + 1]]`, ids into `vocabulary`. A Corpus made from a matrix has only `counts`.
+    One that was opened from a file maps its tokens, and reads a text only when that is asked for.
     """
+
+    kind: ClassVar[str] = corpus_file.KIND
 
     lexicon: Lexicon
     ids: list[str]
@@ -43,6 +61,7 @@ class Corpus(Displayed):
     duplicate_of: np.ndarray | None = None  # with `deduplicate=True`, each row's first copy
     source: dict[str, Any] = field(default_factory=dict)
     _matrix: scipy.sparse.csr_matrix | None = None
+    _file: corpus_file.CorpusFile | None = None
 
     @classmethod
     def from_texts(
@@ -59,8 +78,7 @@ class Corpus(Displayed):
         `split` is "paragraph" or a number of words. `preparation` is any of language, stop_words, extra_stop_words,
         stem, ngrams, phrases, min_df, max_df, min_count, max_words, strip, deduplicate, keep_case and keep_numbers.
         """
-        given = Preparation.of(preparation).given()
-        settings = Preparation(**given)
+        settings = Preparation.settled(preparation)
         tokenizer = settings.tokenizer()
         split = checked_split(split)
         series = inputs.text_series(texts)
@@ -70,21 +88,23 @@ class Corpus(Displayed):
         if split is not None:
             n_whole = len(series)
             series, names, frame = split_texts(series, names, frame, split, tokenizer)
-            notes.append(f"Split {counted(n_whole, 'text')} into {counted(len(series), 'piece')}.")
+            notes.append(split_note(n_whole, len(series)))
 
-        prepared = prepare(series, settings, tokenizer)
-        corpus = cls._assemble(
-            prepared.lexicon,
-            names,
-            frame,
-            prepared.encoded,
+        batch = Cells.of([series.to_frame("text")], shelf := Shelf())["text"]
+        prepared = learn(batch, names, settings, tokenizer, shelf)
+        return cls(
+            lexicon=prepared.lexicon,
+            ids=names,
+            metadata=frame,
+            n_tokens=prepared.n_tokens,
+            n_unknown=prepared.n_unknown,
+            summary=prepared.summary._after(notes, []),
             texts=series,
-            duplicate_of=prepared.first_copies if settings.deduplicate else None,
-            source={"preparation": given, "n_tokens_read": int(prepared.term_counts.sum())}
-            | ({} if split is None else {"split": split}),
+            tokens=prepared.tokens[0](),
+            offsets=offsets_of(prepared.n_tokens),
+            duplicate_of=prepared.duplicate_of,
+            source=prepared.source | ({} if split is None else {"split": split}),
         )
-        warnings = diagnose(series, names, prepared, settings)
-        return corpus._telling(removed=prepared.removed, notes=notes + prepared.notes, warnings=warnings)
 
     @classmethod
     def from_frame(
@@ -109,8 +129,10 @@ class Corpus(Displayed):
         _check_not_empty(len(stream.offsets) - 1)
         if not len(stream.codes):
             raise InputError("Every token list is empty, so there is no vocabulary.")
-        vocabulary = chosen.choose(stream)
-        corpus = cls._assemble(Lexicon(vocabulary.words), ids, metadata, encode(stream, vocabulary.term_ids))
+        words = count_words(stream)
+        vocabulary = chosen.choose([lambda: words], int(np.count_nonzero(np.diff(stream.offsets))))
+        encoded = encode(stream, term_ids(stream.terms, vocabulary.keys))
+        corpus = cls._assemble(Lexicon(vocabulary.words.to_list()), ids, metadata, encoded)
         return corpus._telling(removed=vocabulary.removed, notes=vocabulary.notes)
 
     @classmethod
@@ -156,6 +178,16 @@ class Corpus(Displayed):
         inner = segment_offsets(self.texts, self.lexicon, offsets, find)
         return np.unique(np.concatenate([offsets, inner]))
 
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a .firth file, which `firth.read`, `firth.load` and every command that takes documents can open."""
+        if self._matrix is not None:
+            archive.write(path, self.kind, self._state())
+            return
+        (tokens, offsets), texts = self._sequence(), self.texts
+        state = storage.to_state(vars(self) | {"tokens": None, "texts": None, "_file": None}, documents=True)
+        batches = None if texts is None else lambda: (batch for _, batch in row_batches(texts, PIECE_BYTES))
+        corpus_file.write(path, state, offsets, lambda: archive.stretches(tokens), batches)
+
     def __len__(self) -> int:
         return len(self.ids)
 
@@ -168,25 +200,38 @@ class Corpus(Displayed):
         if self._matrix is not None:
             content = self._matrix[chosen]
         else:
-            tokens, offsets = self._sequence()
-            lengths = np.diff(offsets)[chosen]
-            content = Encoded(
-                tokens[ranges(offsets[chosen], lengths)], offsets_of(lengths), self.n_unknown[chosen], None
-            )
+            content = Encoded(*take_rows(*self._sequence(), chosen), self.n_unknown[chosen], None)
+        texts: Any = self.texts
+        if texts is not None:
+            texts = texts.select(chosen) if isinstance(texts, StoredTexts) else texts.gather(chosen)
         return self._assemble(
             self.lexicon,
             [self.ids[row] for row in chosen.tolist()],
             self.metadata[chosen] if self.metadata.width else None,
             content,
             n_unknown=self.n_unknown[chosen],
-            texts=None if self.texts is None else self.texts.gather(chosen),
+            texts=texts,
             duplicate_of=None if self.duplicate_of is None else _first_of_each(self.duplicate_of[chosen]),
             source=self._derived_source(),
+        )
+
+    def _described(self, rows: slice) -> Corpus:
+        """All that a table tells of a run of rows, without the documents themselves."""
+        n_tokens = self.n_tokens[rows]
+        return Corpus(
+            lexicon=self.lexicon,
+            ids=self.ids[rows],
+            metadata=inputs.metadata_frame(self.metadata[rows], len(n_tokens)),
+            n_tokens=n_tokens,
+            n_unknown=self.n_unknown[rows],
+            summary=Summary.of(n_tokens, len(self.lexicon)),
         )
 
     def _sequence(self) -> tuple[np.ndarray, np.ndarray]:
         if self._matrix is not None:
             raise InputError("This corpus was made from a matrix, so it has no word order. Give texts or token lists.")
+        if self._file is not None and self._file.fault:
+            raise InputError(self._file.fault)
         if self.tokens is None or self.offsets is None:
             raise InputError("This was saved without its documents (`documents=False`). Give the documents again.")
         return self.tokens, self.offsets
@@ -209,7 +254,7 @@ class Corpus(Displayed):
             ids=inputs.id_list(ids, n_rows),
             metadata=inputs.metadata_frame(metadata, n_rows),
             n_tokens=n_tokens,
-            summary=Summary(n_rows, n_tokens.sum().item(), len(lexicon), int((n_tokens == 0).sum())),
+            summary=Summary.of(n_tokens, len(lexicon)),
             **parts | rest,
         )
 
@@ -218,10 +263,8 @@ class Corpus(Displayed):
         return cls.from_texts(records.texts, metadata=records.metadata, ids=records.ids, **options)._read_from(records)
 
     def _read_from(self, records: Records) -> Corpus:
-        told = self._telling(
-            notes=records.notes + self.summary.notes, warnings=records.warnings + self.summary.warnings
-        )
-        return replace(told, source=records.source | self.source)
+        summary = self.summary._after(records.notes, records.warnings)
+        return replace(self, summary=summary, source=records.source | self.source)
 
     def _derived_source(self) -> dict[str, Any]:
         """The source of a corpus made from this one, which reading the same files again would not give."""
@@ -231,11 +274,30 @@ class Corpus(Displayed):
         return replace(self, summary=replace(self.summary, **account))
 
     def _state(self, documents: bool = True) -> dict[str, Any]:
-        return storage.to_state({part.name: getattr(self, part.name) for part in fields(self)}, documents)
+        return storage.to_state(vars(self), documents)
 
     @classmethod
     def _from_state(cls, state: dict[str, Any]) -> Corpus:
-        return cls(**storage.from_state(state))
+        parts = storage.from_state(state)
+        return _Stranded(**parts) if "_file" in parts and parts["_file"].fault else cls(**parts)
+
+    @classmethod
+    def _open(cls, path: str | os.PathLike[str]) -> Corpus:
+        return cls._from_state(corpus_file.read(path) | {"path": path})
+
+
+class _Stranded(Corpus):
+    """A model's corpus whose file has moved or changed.
+
+    Much can do without the tokens and texts, as it does for a model that was saved without them. So they are None, and
+    whatever first looks for them tells the user why.
+    """
+
+    def __getattribute__(self, name: str) -> Any:
+        if name in ("tokens", "texts") and "_told" not in (held := vars(self)):
+            held["_told"] = True
+            warnings.warn(held["_file"].fault, FirthWarning, stacklevel=2)
+        return super().__getattribute__(name)
 
 
 def row_sums(matrix: scipy.sparse.csr_matrix) -> np.ndarray:

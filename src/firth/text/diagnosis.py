@@ -1,39 +1,50 @@
 """Warnings about texts that would give poor topics. Each names its cure, and a sound corpus draws none."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 import polars as pl
 
 from firth.text import languages, unspaced
-from firth.text.boilerplate import find_boilerplate
-from firth.text.preparation import Preparation, Prepared
-from firth.text.stream import Kind
+from firth.text.boilerplate import Boilerplate
+from firth.text.census import Census
+from firth.text.preparation import Preparation
+from firth.text.readers.cells import Column
 from firth.text.summary import counted, quoted
 
 _SHORT_TEXT = 5
 _LONG_TEXT = 1000
 
 
-def diagnose(texts: pl.Series, ids: list[str], prepared: Prepared, settings: Preparation) -> list[str]:
-    n_tokens = np.diff(prepared.encoded.offsets)
-    is_first = prepared.first_copies == np.arange(len(texts))
+class Evidence(NamedTuple):
+    texts: Column
+    ids: Any  # indexed by row
+    n_tokens: np.ndarray
+    first_copies: np.ndarray
+    n_blank: int
+    census: Census
+    boilerplate: Boilerplate | None
+
+
+def diagnose(evidence: Evidence, settings: Preparation) -> list[str]:
+    texts, ids, n_tokens, first_copies, n_blank, census, boilerplate = evidence
     warnings = [
-        _wrong_language(prepared, settings),
-        _unsegmented(prepared),
-        _empty_rows(texts, n_tokens),
-        None if settings.deduplicate else _duplicates(texts, prepared.first_copies, n_tokens),
-        _boilerplate(texts, prepared, np.flatnonzero(is_first & (np.diff(prepared.everything.offsets) > 0))),
+        _wrong_language(census, settings),
+        _unsegmented(census),
+        _empty_rows(n_tokens, n_blank),
+        None if settings.deduplicate else _duplicates(texts, first_copies, n_tokens),
+        _boilerplate(boilerplate),
         _huge_document(ids, n_tokens),
         _short_texts(n_tokens),
     ]
     return [warning for warning in warnings if warning]
 
 
-def _empty_rows(texts: pl.Series, n_tokens: np.ndarray) -> str | None:
+def _empty_rows(n_tokens: np.ndarray, n_blank: int) -> str | None:
     empty = np.flatnonzero(n_tokens == 0)
-    n_blank = int((texts.gather(empty).str.strip_chars() == "").sum())
     n_filtered = len(empty) - n_blank
     # Any large corpus has a few rows that say only "Thank you".
-    if not n_blank and n_filtered < 0.02 * len(texts):
+    if not n_blank and n_filtered < 0.02 * len(n_tokens):
         return None
     causes = [
         f"{n_blank:,} had no text (is `text=` the right column?)" * bool(n_blank),
@@ -42,7 +53,7 @@ def _empty_rows(texts: pl.Series, n_tokens: np.ndarray) -> str | None:
     return f"{counted(len(empty), 'empty row')}, kept in place with no tokens: {' and '.join(filter(None, causes))}."
 
 
-def _duplicates(texts: pl.Series, first_copies: np.ndarray, n_tokens: np.ndarray) -> str | None:
+def _duplicates(texts: Column, first_copies: np.ndarray, n_tokens: np.ndarray) -> str | None:
     """Copies matter when they are a good part of the corpus, or when those of one text could fill a topic."""
     rows = np.arange(len(texts))
     is_copy = (first_copies != rows) & (n_tokens > 0)
@@ -57,8 +68,7 @@ def _duplicates(texts: pl.Series, first_copies: np.ndarray, n_tokens: np.ndarray
     )
 
 
-def _boilerplate(texts: pl.Series, prepared: Prepared, rows: np.ndarray) -> str | None:
-    found = find_boilerplate(prepared.everything, rows, texts)
+def _boilerplate(found: Boilerplate | None) -> str | None:
     if found is None:
         return None
     return (
@@ -67,7 +77,7 @@ def _boilerplate(texts: pl.Series, prepared: Prepared, rows: np.ndarray) -> str 
     )
 
 
-def _huge_document(ids: list[str], n_tokens: np.ndarray) -> str | None:
+def _huge_document(ids: Any, n_tokens: np.ndarray) -> str | None:
     row = int(n_tokens.argmax())
     others = np.delete(n_tokens, row)
     typical = np.median(others[others > 0]) if others.any() else 0
@@ -91,25 +101,21 @@ def _short_texts(n_tokens: np.ndarray) -> str | None:
     )
 
 
-def _unsegmented(prepared: Prepared) -> str | None:
-    terms, counts = prepared.everything.terms, prepared.term_counts
-    is_run = terms["kind"].to_numpy() == Kind.UNSEGMENTED
-    if counts[is_run].sum() < 0.001 * counts.sum():
+def _unsegmented(census: Census) -> str | None:
+    if (n_passages := census.scripts["passage tokens"]) < 0.001 * census.n_tokens:
         return None
-    cure = unspaced.cure(terms["word"].filter(is_run))
-    return f"Left out {counted(counts[is_run].sum(), 'passage')} with no spaces between the words. {cure}"
+    cure = unspaced.cure(census.scripts, "passages")
+    return f"Left out {counted(n_passages, 'passage')} with no spaces between the words. {cure}"
 
 
-def _wrong_language(prepared: Prepared, settings: Preparation) -> str | None:
+def _wrong_language(census: Census, settings: Preparation) -> str | None:
     """Function words are a third of running text or more, so the stop list that covers most is likely the right one."""
     if not (settings.has_default_stop_words or settings.stem):
         return None
-    terms = prepared.everything.terms.select("word", count=prepared.term_counts)
-    total = prepared.term_counts.sum()
+    total = census.n_tokens
     # Single letters are on most lists, and in every formula.
-    terms = terms.filter(~pl.col("word").str.contains(r"^[a-zA-Z]?$|^\P{L}*$"))
-    common = terms.filter(pl.col("count") >= total / 20_000).group_by(pl.col("word").str.to_lowercase()).sum()
-    counts = dict(common.iter_rows())
+    common = census.common.filter(~pl.col("word").str.contains(r"^[a-zA-Z]?$|^\P{L}*$"))
+    counts = dict(common.group_by(pl.col("word").str.to_lowercase()).sum().iter_rows())
     found = {code: words & counts.keys() for code, words in languages.all_stop_words().items()}
     chosen = languages.language_code(settings.language)
     # Only the words that tell two languages apart are evidence.

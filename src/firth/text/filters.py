@@ -1,8 +1,11 @@
 """Choosing the vocabulary by frequency."""
 
 import math
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
@@ -11,6 +14,8 @@ import polars as pl
 import scipy.sparse
 
 from firth.errors import InputError, SettingError
+from firth.settings import whole
+from firth.text.spilling import Part
 from firth.text.stream import Kind, Stream, intern
 from firth.text.summary import counted, quoted
 
@@ -18,12 +23,14 @@ from firth.text.summary import counted, quoted
 _REAL_DOCUMENTS, _REAL_WORDS = 50, 2000
 # More words than this in half the documents means long documents, whose subjects are among those words.
 _MOST_COMMON_WORDS = 50
+# More than a note has room for.
+_MOST_QUOTED = 100
+_COUNT, _ROWS = pl.col("count"), pl.col("rows")
 
 
 class Vocabulary(NamedTuple):
-    words: list[str]  # in code-point order
-    keys: list[str]
-    term_ids: np.ndarray  # for each term of the stream, its word's id or -1
+    words: pl.Series  # in code-point order
+    keys: pl.Series
     removed: dict[str, dict[str, int]]
     notes: list[str]
 
@@ -42,41 +49,44 @@ class Filters:
             _check_frequency(name, getattr(self, name))
         for name, least in (("min_count", 0), ("max_words", 1)):
             if getattr(self, name) is not None:
-                check_whole(name, getattr(self, name), least)
+                whole(least).check(name, getattr(self, name))
 
-    def choose(self, stream: Stream) -> Vocabulary:
-        """The words of a stream that pass. Each is shown as its commonest spelling."""
-        key_of_term, keys = intern(stream.terms["key"])
-        term_counts = stream.term_counts()
-        counts = np.bincount(key_of_term, term_counts, len(keys)).astype(np.int64)
-        rows = np.bincount(tally(key_of_term[stream.codes], stream.offsets, len(keys)).indices, minlength=len(keys))
-        n_rows = int(np.count_nonzero(np.diff(stream.offsets)))
-        single_words = key_of_term[(term_counts > 0) & (stream.terms["kind"].to_numpy() == Kind.WORD)]
-        is_real = n_rows >= _REAL_DOCUMENTS and int(np.count_nonzero(np.bincount(single_words))) >= _REAL_WORDS
+    def choose(self, parts: Sequence[Part], n_rows: int) -> Vocabulary:
+        """The words that pass, each shown as its commonest spelling.
 
-        kept, removed, notes = counts > 0, {}, []
-        for name, passes in self._rules(counts, rows, n_rows, is_real):
-            removed[name] = _amount(counts[kept & ~passes])
-            kept &= passes
-            if not kept.any():
+        `parts` are tables such as `count_words` gives, which share no key. `n_rows` is how many rows have words.
+        """
+        totals = lru_cache(1)(lambda part: part().drop("word").group_by("key").sum())
+        kinds = _COUNT.sum(), (pl.col("alone") > 0).sum(), pl.len().alias("words")
+        spread = pl.concat(totals(part).group_by("rows").agg(kinds) for part in parts)
+        rules = self._rules(spread, n_rows)
+
+        removed: dict[str, Counter[str]] = {name: Counter() for name in rules}
+        too_common, kept, n_words = [], [], 0
+        for part in parts:
+            words = totals(part)
+            n_words += len(words)
+            for name, passes in rules.items():
+                removed[name].update(_amount(words.filter(~passes)))
+                words = words.filter(passes)
+                if "max_df" in name:
+                    too_common += totals(part).filter(~passes)["key"].sort().head(_MOST_QUOTED).to_list()
+            kept.append(words.select("key", "count").join(_commonest_spellings(part(), words), on="key"))
+            if self.max_words is not None:
+                ranked = pl.concat(kept).sort("count", "key", descending=[True, False])
+                kept, surplus = [ranked[: self.max_words]], _amount(ranked[self.max_words :])
+                removed.setdefault(f"`max_words={self.max_words}`", Counter()).update(surplus)
+        for name in rules:
+            if not (n_words := n_words - removed[name]["words"]):
+                fewest, most = spread["rows"].sort().gather([0, -1])
                 raise InputError(
                     f"No words are left after {name}: the {counted(n_rows, 'document')} with words have each word in "
-                    f"{rows[counts > 0].min():,} to {rows.max():,} of them. Loosen that filter or leave it out."
+                    f"{fewest:,} to {most:,} of them. Loosen that filter or leave it out."
                 )
-            if "max_df" in name and not passes.all():
-                notes.append(f"Some words were too common to keep{quoted(', '.join(sorted(keys.filter(~passes))))}.")
-        if self.max_words is not None:
-            ranked = pl.DataFrame({"count": -counts, "key": keys}).with_row_index().filter(kept).sort("count", "key")
-            surplus = ranked["index"].to_numpy()[self.max_words :]
-            removed[f"`max_words={self.max_words}`"] = _amount(counts[surplus])
-            kept[surplus] = False
-
-        spellings = stream.terms.select("word", "key", id=key_of_term, count=term_counts).filter(kept[key_of_term])
-        shown = _commonest_spellings(spellings)
-        ids = np.full(len(keys), -1, np.int32)
-        ids[shown["id"].to_numpy()] = np.arange(shown.height)
-        removed = {name: amount for name, amount in removed.items() if amount["words"]}
-        return Vocabulary(shown["word"].to_list(), shown["key"].to_list(), ids[key_of_term], removed, notes)
+        shown = pl.concat(kept).sort("word", "key")
+        notes = [f"Some words were too common to keep{quoted(', '.join(sorted(too_common)))}."] if too_common else []
+        amounts = {name: dict(amount) for name, amount in removed.items() if amount["words"]}
+        return Vocabulary(shown["word"], shown["key"], amounts, notes)
 
     def fewest_rows(self, n_rows: int) -> int:
         """What `min_df` asks for, or for "auto" the least that it may ask of a real-sized corpus."""
@@ -84,24 +94,56 @@ class Filters:
             return 2 if n_rows >= _REAL_DOCUMENTS else 1
         return math.ceil(_in_rows(self.min_df or 1, n_rows))
 
-    def _rules(self, counts: np.ndarray, rows: np.ndarray, n_rows: int, is_real: bool) -> list[tuple[str, np.ndarray]]:
-        """Each filter's name, and which words pass it."""
-        rules = []
+    def _rules(self, spread: pl.DataFrame, n_rows: int) -> dict[str, pl.Expr]:
+        """Each filter's name, and which words pass it.
+
+        `spread` tells of the words that are in so many rows: their number, their count, and how many are single words.
+        """
+
+        def tokens(chosen: pl.Expr) -> int:
+            return int(spread.filter(chosen)["count"].sum())
+
+        rules, total = {}, tokens(_ROWS > 0)
+        is_real = n_rows >= _REAL_DOCUMENTS and int(spread["alone"].sum()) >= _REAL_WORDS
         if self.min_df == "auto":
-            least = 2 if counts.sum() < 100_000 else 3 if counts.sum() < 1_000_000 else 5
-            if is_real and counts[rows >= least].sum() > counts.sum() / 3:
-                rules.append((f"`min_df={least}` (automatic)", rows >= least))
+            least = 2 if total < 100_000 else 3 if total < 1_000_000 else 5
+            if is_real and tokens(_ROWS.ge(least)) > total / 3:
+                rules[f"`min_df={least}` (automatic)"] = _ROWS.ge(least)
         elif self.min_df is not None:
-            rules.append((f"`min_df={self.min_df}`", rows >= self.fewest_rows(n_rows)))
+            rules[f"`min_df={self.min_df}`"] = _ROWS.ge(min(self.fewest_rows(n_rows), n_rows + 1))
         if self.min_count is not None:
-            rules.append((f"`min_count={self.min_count}`", counts >= self.min_count))
+            rules[f"`min_count={self.min_count}`"] = _COUNT.ge(min(self.min_count, total + 1))
         if self.max_df == "auto":
-            common = rows > n_rows / 2
-            if is_real and common.sum() <= _MOST_COMMON_WORDS and counts[common].sum() < counts.sum() / 3:
-                rules.append(("`max_df=0.5` (automatic)", ~common))
+            n_common = int(spread.filter(_ROWS.gt(n_rows / 2))["words"].sum())
+            if is_real and n_common <= _MOST_COMMON_WORDS and tokens(_ROWS.gt(n_rows / 2)) < total / 3:
+                rules["`max_df=0.5` (automatic)"] = _ROWS.le(n_rows / 2)
         elif self.max_df is not None:
-            rules.append((f"`max_df={self.max_df}`", rows <= math.floor(_in_rows(self.max_df, n_rows))))
+            rules[f"`max_df={self.max_df}`"] = _ROWS.le(min(math.floor(_in_rows(self.max_df, n_rows)), n_rows))
         return rules
+
+
+def count_words(stream: Stream) -> pl.DataFrame:
+    """For each term that occurs: key, word, count, rows, and its count as a single word (alone).
+
+    The rows that hold a key are all put down to one of its terms, so every column adds up by key, and over batches.
+    """
+    key_of_term, keys = intern(stream.terms["key"])
+    counts = stream.term_counts()
+    rows = np.bincount(tally(key_of_term[stream.codes], stream.offsets, len(keys)).indices, minlength=len(keys))
+    terms = stream.terms.select("key", "word", "kind", count=counts, id=key_of_term, rows=rows[key_of_term])
+    return terms.filter(_COUNT > 0).select(
+        "key",
+        "word",
+        "count",
+        rows=_ROWS * pl.col("id").is_first_distinct(),
+        alone=_COUNT * (pl.col("kind") == Kind.WORD.value),
+    )
+
+
+def term_ids(terms: pl.DataFrame, keys: pl.Series) -> np.ndarray:
+    """For each term, the place of its key among `keys`, or -1."""
+    ids = pl.DataFrame({"key": keys, "id": np.arange(len(keys), dtype=np.int32)})
+    return terms.select("key").join(ids, on="key", how="left", maintain_order="left")["id"].fill_null(-1).to_numpy()
 
 
 def tally(tokens: np.ndarray, offsets: np.ndarray, n_words: int) -> scipy.sparse.csr_matrix:
@@ -112,12 +154,6 @@ def tally(tokens: np.ndarray, offsets: np.ndarray, n_words: int) -> scipy.sparse
     by_word = counts.tocsc()
     by_word.sum_duplicates()
     return by_word.tocsr()
-
-
-def check_whole(name: str, value: Any, least: int, most: float = math.inf) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
-        limits = f"of at least {least}" if most == math.inf else f"from {least} to {most}"
-        raise SettingError(f"`{name}=` takes a whole number {limits}, not {value!r}.")
 
 
 def _check_frequency(name: str, value: Any) -> None:
@@ -134,15 +170,16 @@ def _in_rows(frequency: float, n_rows: int) -> Fraction:
     return exact if isinstance(frequency, Integral) or frequency > 1 else exact * n_rows
 
 
-def _amount(counts: np.ndarray) -> dict[str, int]:
-    return {"words": len(counts), "tokens": int(counts.sum())}
+def _amount(words: pl.DataFrame) -> dict[str, int]:
+    return {"words": len(words), "tokens": int(words["count"].sum())}
 
 
-def _commonest_spellings(spellings: pl.DataFrame) -> pl.DataFrame:
+def _commonest_spellings(spellings: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
     return (
-        spellings.group_by("id", "key", "word")
-        .agg(pl.col("count").sum())
+        spellings.join(words, on="key", how="semi")
+        .group_by("key", "word")
+        .agg(_COUNT.sum())
         .sort("count", "word", descending=[True, False])
-        .unique("id", keep="first")
-        .sort("word")
+        .unique("key", keep="first")
+        .drop("count")
     )

@@ -181,9 +181,10 @@ def row_numbers(index: Any, n_rows: int) -> np.ndarray:
     if isinstance(index, tuple) and len(index) == 2 and isinstance(index[1], EllipsisType | slice):
         index = index[0] if index[1] in (Ellipsis, slice(None)) else None
     try:
-        if not isinstance(index, slice):
-            index = np.asarray(index)
-            index = index if index.size else index.astype(np.int64)
+        if isinstance(index, slice):
+            return np.arange(*index.indices(n_rows))
+        index = np.asarray(index)
+        index = index if index.size else index.astype(np.int64)
         rows = np.atleast_1d(np.arange(n_rows)[index])
     except (IndexError, TypeError, ValueError) as error:
         raise RowError(f"Cannot pick those rows from {n_rows:,} documents: {error}.") from None

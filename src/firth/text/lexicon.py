@@ -1,6 +1,6 @@
 """A vocabulary, and all it takes to find its words in new text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ import polars as pl
 from firth.text.inputs import text_series
 from firth.text.languages import language_code
 from firth.text.phrases import add_ngrams, join_phrases
-from firth.text.stream import Kind, Stream, count_by_row, offsets_of
+from firth.text.stream import Kind, Stream, concatenate, count_by_row, offsets_of
 from firth.text.stripping import checked_pattern
 from firth.text.tokenizer import Tokenizer
 
@@ -25,6 +25,14 @@ class Encoded(NamedTuple):
     offsets: np.ndarray
     n_unknown: np.ndarray
     spans: np.ndarray | None
+
+    @classmethod
+    def join(cls, batches: Iterable["Encoded"]) -> "Encoded":
+        """Batches one after another, without their spans."""
+        parts = list(batches)
+        lengths = concatenate((np.diff(part.offsets) for part in parts), np.int64)
+        n_unknown = concatenate((part.n_unknown for part in parts), np.int64)
+        return cls(concatenate((part.tokens for part in parts), np.int32), offsets_of(lengths), n_unknown, None)
 
 
 @dataclass(frozen=True, repr=False)

@@ -3,8 +3,9 @@
 Both join only words that stand side by side in the text, with no punctuation, stop word or number between them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -12,21 +13,24 @@ import polars as pl
 from firth.text.stream import Kind, Stream, count_by_row, count_ids, intern, offsets_of
 
 # Each round joins pairs, so two rounds reach phrases of four words.
-_ROUNDS = 2
+ROUNDS = 2
 _MIN_COUNT = 5
 _MIN_NPMI = 0.5
 
 
-def learn_phrases(stream: Stream, min_rows: int) -> list[list[str]]:
-    """For each round, the keys of the pairs to join: those with a high normalised PMI (Bouma 2009)."""
-    rounds: list[list[str]] = []
-    for _ in range(_ROUNDS):
-        stream = join_phrases(stream, rounds[-1:])
-        rounds.append(_collocations(stream, min_rows))
-    return rounds
+class Pairs(NamedTuple):
+    """Counts that add up over batches."""
+
+    words: pl.DataFrame  # key and count
+    pairs: pl.DataFrame  # the keys a and b, count and rows
 
 
-def _collocations(stream: Stream, min_rows: int) -> list[str]:
+def frequent(min_rows: int) -> pl.Expr:
+    """Whether a pair is common enough to be a phrase."""
+    return (pl.col("count") >= _MIN_COUNT) & (pl.col("rows") >= float(min_rows))
+
+
+def count_pairs(stream: Stream, wanted: pl.Expr) -> Pairs:
     key_of_term, keys = intern(stream.terms["key"])
     ids = key_of_term[stream.codes]
     seconds = _seconds(stream)
@@ -35,14 +39,27 @@ def _collocations(stream: Stream, min_rows: int) -> list[str]:
             {"a": ids[seconds - 1], "b": ids[seconds], "row": np.searchsorted(stream.offsets, seconds, "right")}
         )
         .group_by("a", "b")
-        .agg(count=pl.len(), rows=pl.col("row").n_unique())
-        .filter(pl.col("count") >= _MIN_COUNT, pl.col("rows") >= min_rows, pl.col("a") != pl.col("b"))
+        .agg(count=pl.len().cast(pl.Int64), rows=pl.col("row").n_unique().cast(pl.Int64))
+        .filter(wanted, pl.col("a") != pl.col("b"))
     )
-    a, b = pairs["a"].to_numpy(), pairs["b"].to_numpy()
-    shares = count_ids(ids, len(keys)) / max(len(ids), 1)
-    together = pairs["count"].to_numpy() / max(len(ids), 1)
-    strong = np.log(together / (shares[a] * shares[b])) >= -_MIN_NPMI * np.log(together)
-    return sorted(set(keys.gather(a[strong]) + "_" + keys.gather(b[strong])))
+    words = pl.DataFrame({"key": keys, "count": count_ids(ids, len(keys))}).filter(pl.col("count") > 0)
+    return Pairs(words, pairs.with_columns(a=keys.gather(pairs["a"]), b=keys.gather(pairs["b"])))
+
+
+def collocations(words: Iterable[pl.DataFrame], pairs: pl.DataFrame) -> list[str]:
+    """The keys of the pairs to join: those with a high normalised PMI (Bouma 2009). `words` come in parts."""
+    members = pl.concat([pairs["a"], pairs["b"]]).unique().to_frame("key")
+    found, n_tokens = [], 0
+    for part in words:
+        found.append(part.join(members, on="key", how="semi"))
+        n_tokens += int(part["count"].sum())
+    if pairs.is_empty():
+        return []
+    known = pl.concat(found)
+    a, b = (pairs[side].replace_strict(known["key"], known["count"]).to_numpy() / n_tokens for side in "ab")
+    together = pairs["count"].to_numpy() / n_tokens
+    strong = pairs.filter(np.log(together / (a * b)) >= -_MIN_NPMI * np.log(together))
+    return sorted(set(strong["a"] + "_" + strong["b"]))
 
 
 def join_phrases(stream: Stream, rounds: Sequence[Sequence[str]]) -> Stream:

@@ -1,33 +1,21 @@
-"""Learning a vocabulary from texts: the options, and the steps in their order."""
+"""The options of preparation."""
 
 import difflib
-import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
-from itertools import pairwise
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-import polars as pl
 
-from firth.errors import InputError, SettingError
-from firth.text import languages, unspaced
-from firth.text.filters import Filters, check_whole
-from firth.text.lexicon import LONGEST_NGRAM, Encoded, Lexicon, encode, mark_ignored
-from firth.text.phrases import add_ngrams, join_phrases, learn_phrases
-from firth.text.stream import Kind, Stream, intern
+from firth.errors import SettingError
+from firth.settings import whole
+from firth.text import languages
+from firth.text.filters import Filters
+from firth.text.lexicon import LONGEST_NGRAM
 from firth.text.stripping import checked_pattern
-from firth.text.summary import counted
 from firth.text.tokenizer import Tokenizer
-
-_REMOVED_KINDS = {
-    Kind.STOP: ("the stop list", "`stop_words=None` keeps every word"),
-    Kind.NUMBER: ("the rule for numbers", "`keep_numbers=True` keeps numbers"),
-    Kind.ADDRESS: ("the rule for addresses and markup", "addresses and markup are never words"),
-    Kind.UNSEGMENTED: ("the rule for unsegmented text", '`language="zh"` segments Chinese'),
-}
 
 
 @dataclass(frozen=True)
@@ -54,11 +42,16 @@ class Preparation:
         check_names(options, [field.name for field in fields(cls)])
         return cls(**options)
 
+    @classmethod
+    def settled(cls, options: dict[str, Any]) -> "Preparation":
+        """With plain values, and with files and generators of words read."""
+        return cls(**cls.of(options).given())
+
     def __post_init__(self) -> None:
         for name in ("stem", "phrases", "deduplicate", "keep_case", "keep_numbers"):
             if not isinstance(getattr(self, name), bool | np.bool_):
                 raise SettingError(f"`{name}=` takes True or False, not {getattr(self, name)!r}.")
-        check_whole("ngrams", self.ngrams, 1, LONGEST_NGRAM)
+        whole(1, LONGEST_NGRAM).check("ngrams", self.ngrams)
         self.filters()
 
     @property
@@ -103,16 +96,6 @@ class Preparation:
         ).stopping(stop_words)
 
 
-class Prepared(NamedTuple):
-    lexicon: Lexicon
-    encoded: Encoded
-    first_copies: np.ndarray
-    removed: dict[str, dict[str, int]]
-    notes: list[str]
-    everything: Stream  # every token, before anything was removed
-    term_counts: np.ndarray  # of `everything`
-
-
 def _plain(value: Any) -> Any:
     if isinstance(value, bool | np.bool_):
         return bool(value)
@@ -128,74 +111,3 @@ def check_names(options: Collection[str], known: list[str]) -> None:
             close = difflib.get_close_matches(name, known, n=1)
             cure = f"Did you mean `{close[0]}=`?" if close else f"The options are {', '.join(known)}."
             raise SettingError(f"There is no option `{name}=` here. {cure}")
-
-
-def prepare(texts: pl.Series, settings: Preparation, tokenizer: Tokenizer) -> Prepared:
-    everything = tokenizer.tokenize(texts, joins=settings.phrases or settings.ngrams > 1)
-    counts = everything.term_counts()
-    unspaced.refuse_unsegmented(everything.terms, counts, tokenizer.language)
-    removed = _removed_kinds(everything.terms, counts)
-    if not everything.is_kind(Kind.WORD).any():
-        raise InputError(_why_no_words(removed, tokenizer))
-
-    first_copies = find_first_copies(everything)
-    counts_once = first_copies == np.arange(len(texts)) if settings.deduplicate else np.ones(len(texts), bool)
-    stream = everything.keep(everything.is_kind(Kind.WORD, Kind.UNSEGMENTED))
-    filters = settings.filters()
-    phrases = (
-        learn_phrases(stream.in_rows(counts_once), filters.fewest_rows(counts_once.sum())) if settings.phrases else []
-    )
-    stream = tokenizer.stop_phrases(add_ngrams(join_phrases(stream, phrases), settings.ngrams))
-
-    candidates = stream.keep(stream.is_kind(Kind.WORD, Kind.NGRAM)).in_rows(counts_once)
-    if not len(candidates.codes):
-        raise InputError("No words are left after the stop list: `stop_words=None` keeps every word.")
-    vocabulary = filters.choose(candidates)
-    lexicon = Lexicon(vocabulary.words, tokenizer, vocabulary.keys, phrases, int(settings.ngrams))
-    encoded = encode(stream, mark_ignored(vocabulary.term_ids, stream.terms))
-    notes = vocabulary.notes + _notes(settings, lexicon, int((~counts_once).sum()))
-    return Prepared(lexicon, encoded, first_copies, removed | vocabulary.removed, notes, everything, counts)
-
-
-def _notes(settings: Preparation, lexicon: Lexicon, n_duplicates: int) -> list[str]:
-    notes = []
-    if settings.has_default_stop_words and not languages.default_stop_words(lexicon._reader.language):
-        notes.append("There is no built-in stop list for this language; `stop_words=` takes a file of your own.")
-    if n_duplicates:
-        notes.append(f"Models will not train on {counted(n_duplicates, 'duplicate')} of earlier rows.")
-    if settings.phrases:
-        notes.append(f"Learnt {counted(len(lexicon._key_ids.keys() & set().union(*lexicon._phrases)), 'phrase')}.")
-    return notes
-
-
-def find_first_copies(stream: Stream) -> np.ndarray:
-    """For each row, the first with the same words and numbers: case, spacing, punctuation and addresses may differ."""
-    stream = stream.keep(~stream.is_kind(Kind.ADDRESS))
-    words = intern(stream.terms["word"].str.to_lowercase())[0][stream.codes]
-    firsts: dict[bytes, int] = {}
-    return np.array(
-        [
-            firsts.setdefault(hashlib.sha256(words[start:end].data).digest(), row) if end > start else row
-            for row, (start, end) in enumerate(pairwise(stream.offsets.tolist()))
-        ],
-        np.int64,
-    )
-
-
-def _removed_kinds(terms: pl.DataFrame, counts: np.ndarray) -> dict[str, dict[str, int]]:
-    removed = {}
-    for kind, (name, _) in _REMOVED_KINDS.items():
-        chosen = terms["kind"].to_numpy() == kind
-        if chosen.any():
-            removed[name] = {"words": terms["word"].filter(chosen).n_unique(), "tokens": int(counts[chosen].sum())}
-    return removed
-
-
-def _why_no_words(removed: Collection[str], tokenizer: Tokenizer) -> str:
-    causes = [(name, cure) for name, cure in _REMOVED_KINDS.values() if name in removed]
-    if tokenizer.strip:
-        causes.append(("`strip=`", "a narrower `strip=` keeps more"))
-    if not causes:
-        return "The texts have no words in them. If they come from a table, check that `text=` names the right column."
-    names, cures = zip(*causes, strict=True)
-    return f"No words are left after {' and '.join(names)}: {'; '.join(cures)}."

@@ -7,7 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import polars as pl
 
-from firth.text.stream import Interner, concatenate, offsets_of
+from firth.text.stored_texts import StoredTexts
+from firth.text.stream import Interner, concatenate, offsets_of, runs_of
 
 # Only this much text a thread is ever held as strings, one for each token.
 BATCH_BYTES = 1 << 20
@@ -43,14 +44,10 @@ def _extract_all(texts: pl.Series, pattern: str) -> pl.Series:
     return padded.str.extract_all(pl.Series([pattern]).gather(np.zeros(len(padded), np.uint32)))[:-1]
 
 
-def row_batches(texts: pl.Series, size: int) -> Iterator[tuple[int, pl.Series]]:
+def row_batches(texts: pl.Series | StoredTexts, size: int) -> Iterator[tuple[int, pl.Series]]:
     """Slices of at most `size` bytes, or of one longer text, each with the number of its first row."""
-    ends = offsets_of(texts.str.len_bytes().to_numpy())
-    row = 0
-    while row < len(texts):
-        stop = max(row + 1, int(np.searchsorted(ends, ends[row] + size, side="right")) - 1)
-        yield row, texts[row:stop]
-        row = stop
+    sizes = texts.sizes() if isinstance(texts, StoredTexts) else texts.str.len_bytes().to_numpy()
+    return ((rows.start, texts[rows]) for rows in runs_of(offsets_of(sizes), size))
 
 
 def _batches(texts: pl.Series) -> Iterator[tuple[int, pl.Series]]:

@@ -14,6 +14,7 @@ from firth.text.lexicon import Lexicon
 from firth.text.scanning import BATCH_BYTES, row_batches
 from firth.text.stream import Kind, concatenate, offsets_of
 from firth.text.stripping import blank_out
+from firth.text.summary import counted
 from firth.text.tokenizer import Tokenizer
 
 Split = Literal["paragraph"] | int | None
@@ -80,6 +81,10 @@ def split_texts(
     inherited = _renamed(metadata, ("parent_id", "offset"))
     columns = [column.gather(pieces["row"]) for column in inherited]
     return pieces["text"], pieces["id"].to_list(), pieces.select("parent_id", "offset").hstack(columns)
+
+
+def split_note(n_texts: int, n_pieces: int) -> str:
+    return f"Split {counted(n_texts, 'text')} into {counted(n_pieces, 'piece')}."
 
 
 def _pieces(text: str, starts: list[int]) -> list[tuple[int, str]]:

@@ -7,27 +7,35 @@ import numpy as np
 import polars as pl
 import scipy.sparse
 
+from firth import archive
 from firth.errors import FormatError
+from firth.text import corpus_file
 from firth.text.inputs import metadata_frame
 from firth.text.lexicon import Lexicon
+from firth.text.stored_texts import StoredTexts
 from firth.text.summary import Summary
 
 
-def to_state(parts: dict[str, Any], documents: bool) -> dict[str, Any]:
-    """From the fields of a Corpus."""
-    summary = parts["summary"] if documents else parts["summary"]._without_quotes()
-    state = {
+def outline(parts: dict[str, Any]) -> dict[str, Any]:
+    """What every state has beside the ids, from the fields of a Corpus."""
+    return {
         "lexicon": parts["lexicon"]._state(),
-        "ids": pl.DataFrame({"id": parts["ids"]}, schema={"id": pl.String}),
-        "summary": asdict(summary),
+        "summary": asdict(parts["summary"]),
         **{name: parts[name] for name in ("n_tokens", "n_unknown", "duplicate_of", "source")},
     }
+
+
+def to_state(parts: dict[str, Any], documents: bool) -> dict[str, Any]:
+    """From the fields of a Corpus. Tokens and texts that are in a corpus file stay there."""
+    state = outline(parts) | {"ids": pl.DataFrame({"id": parts["ids"]}, schema={"id": pl.String})}
     if not documents:
-        return state
-    if parts["texts"] is not None:
-        state["texts"] = parts["texts"].to_frame("text")
+        return state | {"summary": asdict(parts["summary"]._without_quotes())}
     if parts["metadata"].width:
         state["metadata"] = parts["metadata"]
+    if (file := parts["_file"]) is not None and file.tokens is parts["tokens"]:
+        return state | {"file": file.link, "digest": file.digest}
+    if parts["texts"] is not None:
+        state["texts"] = parts["texts"].to_frame("text")
     if parts["tokens"] is not None:
         state |= {"tokens": parts["tokens"], "offsets": parts["offsets"]}
     if (matrix := parts["_matrix"]) is not None:
@@ -36,9 +44,16 @@ def to_state(parts: dict[str, Any], documents: bool) -> dict[str, Any]:
 
 
 def from_state(state: dict[str, Any]) -> dict[str, Any]:
-    """To the fields of a Corpus."""
+    """To the fields of a Corpus. The state of a corpus file must be given that file's `path`."""
     try:
-        return _checked_parts(state)
+        if "digest" not in state:
+            return _checked_parts(state)
+        if "file" in state:
+            link, documents, fault = corpus_file.follow(state["file"], state["digest"])
+        else:
+            link, documents, fault = corpus_file.link_to(state["path"]), {}, None
+        parts = _checked_parts(state | documents)
+        return parts | {"_file": corpus_file.CorpusFile(link, str(state["digest"]), parts.get("tokens"), fault)}
     except KeyError as error:
         raise FormatError(f"The stored corpus is damaged: it lacks {error}.") from None
     except (AttributeError, IndexError, TypeError, ValueError, pl.exceptions.PolarsError) as error:
@@ -61,7 +76,7 @@ def _checked_parts(state: dict[str, Any]) -> dict[str, Any]:
     }
     if "texts" in state:
         _require("tokens" in state, "it has texts but no tokens")
-        parts["texts"] = _strings(state["texts"]["text"], n_rows, "texts")
+        parts["texts"] = _texts(state["texts"], n_rows)
     if state["duplicate_of"] is not None:
         firsts = parts["duplicate_of"] = _indices(state["duplicate_of"], n_rows, np.int64, "duplicates")
         _require(len(firsts) == n_rows and np.array_equal(firsts[firsts], firsts), "its duplicates have no first copy")
@@ -73,6 +88,14 @@ def _checked_parts(state: dict[str, Any]) -> dict[str, Any]:
         matrix = parts["_matrix"] = _matrix(state["counts"], n_rows, len(lexicon))
         _require(np.allclose(matrix @ np.ones(len(lexicon)), parts["n_tokens"]), "its token counts are wrong")
     return parts
+
+
+def _texts(state: Any, n_rows: int) -> pl.Series | StoredTexts:
+    if isinstance(state, pl.DataFrame):
+        return _strings(state["text"], n_rows, "texts")
+    data, checksums = state["utf8"], state["checksums"]
+    _require(data.ndim == 1 and data.dtype == np.uint8 and checksums.shape == (n_rows,), "its texts are misshapen")
+    return StoredTexts(data, _offsets(state["offsets"], n_rows, len(data)), checksums)
 
 
 def _matrix(state: dict[str, np.ndarray], n_rows: int, n_words: int) -> scipy.sparse.csr_matrix:
@@ -95,7 +118,8 @@ def _offsets(array: np.ndarray, n_rows: int, n_entries: int) -> np.ndarray:
 
 def _indices(array: np.ndarray, limit: int, dtype: type, what: str) -> np.ndarray:
     _require(array.ndim == 1 and array.dtype.kind == "i", f"its {what} are not a list of integers")
-    _require(not len(array) or 0 <= array.min() <= array.max() < limit, f"its {what} are out of range")
+    for stretch in archive.stretches(array):
+        _require(0 <= stretch.min() <= stretch.max() < limit, f"its {what} are out of range")
     return np.ascontiguousarray(array, dtype)
 
 

@@ -1,11 +1,14 @@
 """Tokens on their way from text to word ids, held in arrays: no step makes a Python object for each token."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
 import polars as pl
+
+# Steps that need several bytes of scratch for each token take this many at a time.
+TOKENS_A_RUN = 1 << 20
 
 
 class Kind(IntEnum):
@@ -113,3 +116,23 @@ def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """The indices start, start + 1, ... of several ranges, end to end."""
     offsets = offsets_of(lengths)
     return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+
+
+def runs_of(offsets: np.ndarray, size: int) -> Iterator[slice]:
+    """Runs of rows that come to at most `size`, or of one larger row, given where each starts and the last ends."""
+    row = 0
+    while row < len(offsets) - 1:
+        stop = max(row + 1, int(np.searchsorted(offsets, offsets[row] + size, side="right")) - 1)
+        yield slice(row, stop)
+        row = stop
+
+
+def take_rows(tokens: np.ndarray, offsets: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The tokens and the offsets of some rows."""
+    starts = offsets[rows]
+    lengths = offsets[rows + 1] - starts
+    places = offsets_of(lengths)
+    taken = np.empty(places[-1], tokens.dtype)
+    for run in runs_of(places, TOKENS_A_RUN):
+        taken[places[run.start] : places[run.stop]] = tokens[ranges(starts[run], lengths[run])]
+    return taken, places

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,11 @@ class Summary:
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
+    @classmethod
+    def of(cls, n_tokens: Any, n_words: int, **account: Any) -> "Summary":
+        """From the array of each document's tokens."""
+        return cls(len(n_tokens), n_tokens.sum().item(), n_words, int((n_tokens == 0).sum()), **account)
+
     def __str__(self) -> str:
         empty = f" ({self.n_empty:,} empty)" if self.n_empty else ""
         lines = [
@@ -27,6 +33,10 @@ class Summary:
             for name, amount in self.removed.items()
         ]
         return "\n".join([*lines, *self.notes, *(f"Warning: {warning}" for warning in self.warnings)])
+
+    def _after(self, notes: list[str], warnings: list[str]) -> "Summary":
+        """With the remarks of an earlier step before its own."""
+        return replace(self, notes=notes + self.notes, warnings=warnings + self.warnings)
 
     def _without_quotes(self) -> "Summary":
         """For a file that must hold none of the documents' text."""

@@ -1,12 +1,13 @@
 """Scripts written without spaces: Chinese is segmented, and the others must come with spaces put in."""
 
 import re
+from collections import Counter
 
-import numpy as np
 import polars as pl
 
 from firth.errors import InputError, import_extra
 from firth.text import patterns
+from firth.text.stream import Kind
 
 _HAN_RUN = re.compile("[\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]+")
 
@@ -32,9 +33,26 @@ def _syllables(word: pl.Expr, language: str) -> pl.Expr:
     return word.str.count_matches(whole) + word.str.count_matches(rf"[\p{{Katakana}}{patterns.SOUTH_EAST_ASIAN}]") / 3
 
 
-def cure(words: pl.Series) -> str:
-    """What to do about these unsegmented runs."""
-    if words.str.contains(rf"[\p{{Hiragana}}{patterns.SOUTH_EAST_ASIAN}]").sum() > len(words) / 4:
+def measure(forms: pl.DataFrame, language: str) -> dict[str, int]:
+    """Amounts that add up over tables of word, kind and count.
+
+    Runs are in a script without spaces, clauses are the long runs, and passages are those that are left out.
+    """
+    word = pl.col("word")
+    forms = forms.select(word, "kind", size=word.str.len_chars() * pl.col("count"), count="count")
+    runs = forms.filter(word.str.contains(f"^[{patterns.UNSPACED}]"))
+    clauses = runs.filter(_syllables(word, language) > 3.5)
+    passages = forms.filter(pl.col("kind") == Kind.UNSEGMENTED.value)
+    amounts = {"passage tokens": int(passages["count"].sum()), "size": int(forms["size"].sum())}
+    for name, found in {"runs": runs, "clauses": clauses, "passages": passages}.items():
+        n_other = int(found["word"].str.contains(rf"[\p{{Hiragana}}{patterns.SOUTH_EAST_ASIAN}]").sum())
+        amounts |= {name: len(found), f"{name} not Chinese": n_other, f"size of {name}": int(found["size"].sum())}
+    return amounts
+
+
+def cure(amounts: Counter[str], what: str) -> str:
+    """What to do about the "clauses" or the "passages"."""
+    if amounts[f"{what} not Chinese"] > amounts[what] / 4:
         return (
             'firth segments only Chinese (`language="zh"`). Put spaces between the words of Japanese, Thai and the '
             'like with a segmenter, then give `language="ja"` or `language="th"`.'
@@ -42,11 +60,7 @@ def cure(words: pl.Series) -> str:
     return "For Chinese, give `language=\"zh\"`, which needs the 'chinese' extra."
 
 
-def refuse_unsegmented(terms: pl.DataFrame, counts: np.ndarray, language: str) -> None:
+def refuse_unsegmented(amounts: Counter[str]) -> None:
     """Stop if much of the text is in runs that are clauses and not words."""
-    word = pl.col("word")
-    terms = terms.select(word, size=word.str.len_chars() * pl.Series(counts))
-    runs = terms.filter(word.str.contains(f"^[{patterns.UNSPACED}]"))
-    clauses = runs.filter(_syllables(word, language) > 3.5)
-    if clauses["size"].sum() > max(0.6 * float(runs["size"].sum()), 0.2 * float(terms["size"].sum())):
-        raise InputError(f"These texts have no spaces between their words. {cure(clauses['word'])}")
+    if amounts["size of clauses"] > max(0.6 * amounts["size of runs"], 0.2 * amounts["size"]):
+        raise InputError(f"These texts have no spaces between their words. {cure(amounts, 'clauses')}")

@@ -167,7 +167,10 @@ class TopicModel(Displayed, TransformerMixin, Curatable, ABC):
         return tables.documents(corpus, self._weights(corpus))
 
     def save(self, path: str | os.PathLike[str], *, documents: bool = True) -> None:
-        """Write a .firth file for `firth.load`. With `documents=False` it holds no texts, tokens or metadata."""
+        """Write a .firth file for `firth.load`. With `documents=False` it holds no texts, tokens or metadata.
+
+        The texts and tokens of a corpus that was opened from a file are not copied: the model refers to that file.
+        """
         self._check_fitted()
         self._save(path, corpus=self.corpus_._state(documents))
 
@@ -176,6 +179,12 @@ class TopicModel(Displayed, TransformerMixin, Curatable, ABC):
         tags.input_tags.sparse = tags.input_tags.positive_only = True
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
+
+    def _memory_needed(self, corpus: Corpus) -> int:
+        """That of the result. Where topics are amounts, `components_` may be mostly zeros that take no room."""
+        n_documents, n_words = corpus.shape
+        n_topics = max(1, min(int(getattr(self, "n_topics", 1)), n_documents, n_words))
+        return n_topics * (4 * n_documents + 8 * n_words * (self._weight_kind != "amounts"))
 
     def _topic_shares(self, corpus: Corpus) -> np.ndarray:
         """`topic_shares_`, after `_fit` on this corpus."""

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from firth import archive
 from firth.errors import InputError
 from firth.text import Corpus, Lexicon, as_corpus
 from firth.text.lexicon import UNKNOWN, encode
-from firth.text.stream import Stream, count_ids
+from firth.text.stream import TOKENS_A_RUN, Stream, count_ids, offsets_of, runs_of
 
 # A word's neighbours say more of it with the small words left in, and a word common to all documents is no less a word.
 DEFAULTS = {"stop_words": None, "min_df": None, "max_df": None}
@@ -49,7 +50,10 @@ def training_corpus(corpus: Corpus) -> Corpus:
 def word_counts(corpus: Corpus) -> np.ndarray:
     if corpus.tokens is None:
         return np.asarray(corpus.counts.sum(axis=0)).ravel()
-    return count_ids(corpus.tokens, len(corpus.lexicon))
+    counts = np.zeros(len(corpus.lexicon), np.int64)
+    for stretch in archive.stretches(corpus.tokens):
+        counts += count_ids(stretch, len(counts))
+    return counts
 
 
 def reordered(lexicon: Lexicon, chosen: Sequence[int]) -> Lexicon:
@@ -66,14 +70,25 @@ def _with_words(corpus: Corpus, chosen: np.ndarray) -> Corpus:
         return replace(corpus, lexicon=lexicon, _matrix=corpus.counts[:, chosen].sorted_indices(), summary=summary)
     ids = np.full(len(corpus.lexicon), UNKNOWN, np.int32)
     ids[chosen] = np.arange(len(chosen))
-    tokens, offsets, n_dropped, _ = encode(Stream(pl.DataFrame(), *corpus._sequence()), ids)
-    n_tokens = np.diff(offsets)
+    tokens, n_tokens = _renumbered(*corpus._sequence(), ids)
     return replace(
         corpus,
         lexicon=lexicon,
         tokens=tokens,
-        offsets=offsets,
+        offsets=offsets_of(n_tokens),
         n_tokens=n_tokens,
-        n_unknown=corpus.n_unknown + n_dropped,
+        n_unknown=corpus.n_unknown + corpus.n_tokens - n_tokens,
         summary=replace(corpus.summary, n_words=len(lexicon), n_tokens=len(tokens), n_empty=int((n_tokens == 0).sum())),
     )
+
+
+def _renumbered(tokens: np.ndarray, offsets: np.ndarray, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The tokens that have new ids, and how many each row has. Only these are ever in memory as a whole."""
+    kept, lengths, n_kept = np.empty(len(tokens), np.int32), np.empty(len(offsets) - 1, np.int64), 0
+    for rows in runs_of(offsets, TOKENS_A_RUN):
+        edges = offsets[rows.start : rows.stop + 1]
+        run = encode(Stream(pl.DataFrame(), old := tokens[edges[0] : edges[-1]], edges - edges[0]), ids)
+        kept[n_kept : n_kept + len(run.tokens)], lengths[rows] = run.tokens, np.diff(run.offsets)
+        n_kept += len(run.tokens)
+        archive.release(old)
+    return kept[:n_kept], lengths

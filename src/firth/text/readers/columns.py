@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 import polars as pl
 
 from firth.errors import InputError, NotFoundError
+from firth.text.readers.cells import Cells, Column
 from firth.text.readers.table import Options, Remarks, is_blank
 
 TEXT_NAMES = frozenset(
@@ -49,20 +50,25 @@ def names_a_column(cells: Iterable[str], options: Options) -> bool:
     return any(len(cell) < 1000 and fold(cell) in expected for cell in cells)
 
 
-def merge_spellings(cells: pl.DataFrame) -> pl.DataFrame:
+def merge_spellings(cells: Cells) -> Cells:
     """Join columns such as 'Year' and 'year' when no row has both: they are one column, spelt two ways."""
     spellings: dict[str, list[str]] = {}
     for name in cells.columns:
         spellings.setdefault(fold(name), []).append(name)
     for first, *others in spellings.values():
         for other in others:
-            if not (cells[first].is_not_null() & cells[other].is_not_null()).any():
-                merged = pl.coalesce(pl.selectors.by_name(first), pl.selectors.by_name(other)).alias(first)
-                cells = cells.with_columns(merged).drop(pl.selectors.by_name(other))
+            pairs = zip(cells[first].fetch(), cells[other].fetch(), strict=True)
+            if not any((one.is_not_null() & two.is_not_null()).any() for one, two in pairs):
+                merged = cells[first].map(_either, cells[other])
+                cells = cells.having(merged if each.name == first else each for each in cells if each.name != other)
     return cells
 
 
-def choose_text(cells: pl.DataFrame, options: Options, where: str, remarks: Remarks) -> list[str]:
+def _either(one: pl.Series, other: pl.Series) -> pl.Series:
+    return pl.DataFrame({"one": one, "other": other}).select(pl.coalesce("one", "other")).to_series()
+
+
+def choose_text(cells: Cells, options: Options, where: str, remarks: Remarks) -> list[str]:
     """The columns asked for, or else the one plain candidate."""
     if options.text:
         return list(dict.fromkeys(find_column(cells.columns, name, where) for name in options.text))
@@ -77,16 +83,16 @@ def choose_text(cells: pl.DataFrame, options: Options, where: str, remarks: Rema
     return candidates
 
 
-def choose_id(cells: pl.DataFrame, options: Options, where: str, remarks: Remarks) -> str | None:
+def choose_id(cells: Cells, options: Options, where: str, remarks: Remarks) -> str | None:
     """The column asked for, or else one called 'id' if it tells the rows apart."""
     if options.id is not None:
         name = find_column(cells.columns, options.id, where)
-        if fault := _id_fault(as_text(cells[name])):
+        if fault := _id_fault(as_text(cells[name].whole())):
             remarks.warnings.append(f"The id column {name!r} has {fault}. Every row is kept; `id=` chooses another.")
         return name
     for name in cells.columns:
         if fold(name) == "id" and not cells[name].dtype.is_nested():
-            if fault := _id_fault(as_text(cells[name])):
+            if fault := _id_fault(as_text(cells[name].whole())):
                 remarks.notes.append(f"Numbered the rows, as the column {name!r} has {fault}; `id=` overrides that.")
                 return None
             remarks.notes.append(f"Took the ids from the column {name!r}.")
@@ -115,7 +121,7 @@ def _id_fault(ids: pl.Series) -> str | None:
     return f"repeated values, such as {quoted(repeated[:1])}" if len(repeated) else None
 
 
-def _text_candidates(cells: pl.DataFrame, options: Options) -> list[str]:
+def _text_candidates(cells: Cells, options: Options) -> list[str]:
     if cells.width == 1:
         return cells.columns
     ids = {"id", fold(options.id or "id")}
@@ -133,7 +139,7 @@ def _text_candidates(cells: pl.DataFrame, options: Options) -> list[str]:
     return called_text if set(called_text) & set(likely) else called_text + likely
 
 
-def _mean_words(column: pl.Series) -> float:
-    sample = column.drop_nulls().gather_every(max(1, column.count() // 500)).cast(pl.String).str.head(500)
+def _mean_words(column: Column) -> float:
+    sample = column.every(max(1, column.count() // 500)).cast(pl.String).str.head(500)
     filled = sample.filter(sample.str.contains(r"\S"))
     return int(filled.str.count_matches(_WORD).sum()) / max(1, len(filled))

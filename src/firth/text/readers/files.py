@@ -1,41 +1,82 @@
 """Finding input files and opening them."""
 
+import codecs
 import glob
 import gzip
 import hashlib
+import io
 import os
+import shutil
+import tempfile
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from firth.errors import FirthError, InputError, MissingFileError, SettingError
+from firth.text import shelf
+
+_NAME_IT = 'Name its encoding with --encoding (in Python, encoding=), such as "cp1252" or "utf-16".'
 
 
 @dataclass(frozen=True)
 class InputFile:
-    """A file's contents, unzipped."""
+    """A file's contents, unzipped, which can be read any number of times; and the shelf for its cells."""
 
     name: str
-    data: bytes
     provenance: dict[str, Any]
+    shelf: shelf.Shelf
+    _open: Callable[[], Any]
+    _is_zipped: bool
+
+    @property
+    def data(self) -> bytes:
+        with self.stream() as stream:
+            return stream.read()
+
+    @contextmanager
+    def stream(self) -> Iterator[Any]:
+        with _blaming(self.name), self._open() as stored:
+            yield gzip.GzipFile(fileobj=stored) if self._is_zipped else stored
 
     def text(self, encoding: str) -> str:
-        cure = 'Name its encoding with --encoding (in Python, encoding=), such as "cp1252" or "utf-16".'
-        try:
-            text = self.data.decode(encoding)
-        except LookupError as error:
-            raise SettingError(f"{encoding!r} is not a text encoding that Python knows. {cure}") from error
-        except UnicodeError as error:
-            line = self.data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            raise InputError(f"{self.name}, line {line}: this is not {encoding.upper()} text. {cure}") from error
-        if "\0" in text[:2]:
-            raise InputError(f"{self.name} starts with a zero byte, so it is not {encoding.upper()} text. {cure}")
-        return text.removeprefix("\ufeff")
+        return "".join(self.passages(encoding))
+
+    def lines(self, encoding: str) -> Iterator[str]:
+        """With their line ends. Not splitlines, which also breaks at form feeds and U+2028."""
+        for passage in self.passages(encoding):
+            yield from io.StringIO(passage, newline="")
+
+    def passages(self, encoding: str) -> Iterator[str]:
+        """The text, a good number of whole lines at a time."""
+        with self.stream() as stream:
+            try:
+                codec = _with_byte_order(encoding, stream)
+                text, is_first = io.TextIOWrapper(stream, codec, newline=""), True
+                while passage := text.read(shelf.PIECE_BYTES // 4) + text.readline():
+                    if is_first and "\0" in passage[:2]:
+                        fault = f"starts with a zero byte, so it is not {encoding.upper()} text"
+                        raise InputError(f"{self.name} {fault}. {_NAME_IT}")
+                    yield passage.removeprefix("\ufeff") if is_first else passage
+                    is_first = False
+            except LookupError as error:
+                raise SettingError(f"{encoding!r} is not a text encoding that Python knows. {_NAME_IT}") from error
+            except UnicodeError as error:
+                where = f"{self.name}, line {self._first_bad_line(codec)}"
+                raise InputError(f"{where}: this is not {encoding.upper()} text. {_NAME_IT}") from error
+
+    def _first_bad_line(self, encoding: str) -> int:
+        decoder, number = codecs.getincrementaldecoder(encoding)(), 1
+        with self.stream() as stream, suppress(UnicodeError):
+            for line in stream:
+                decoder.decode(line)
+                number += line.endswith(b"\n")
+        return number
 
     @contextmanager
     def parsing(self, kind: str) -> Iterator[None]:
@@ -50,15 +91,51 @@ class InputFile:
             ) from error
 
 
-def open_file(path: Path, name: str) -> InputFile:
+@contextmanager
+def open_file(path: Path, name: str, cells_shelf: shelf.Shelf) -> Iterator[InputFile]:
+    with ExitStack() as copies:
+        source = path
+        with _blaming(name, path):
+            if not path.is_file():
+                # A pipe can be read only once.
+                source = Path(copies.enter_context(tempfile.TemporaryDirectory(prefix="firth-"))) / "piped"
+                with path.open("rb") as pipe, source.open("wb") as copy:
+                    shutil.copyfileobj(pipe, copy)
+            with source.open("rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+                provenance = {"name": name, "bytes": file.tell(), "sha256": digest}
+        yield InputFile(name, provenance, cells_shelf, partial(source.open, "rb"), path.suffix.lower() == ".gz")
+
+
+@contextmanager
+def _blaming(name: str, path: Path | None = None) -> Iterator[None]:
     try:
-        stored = path.read_bytes()
-        data = gzip.decompress(stored) if path.suffix.lower() == ".gz" else stored
+        yield
+    except FirthError:
+        raise
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InputError(f"{name} is cut short, damaged or not a gzip file.") from error
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    return InputFile(name, data, {"name": name, "bytes": len(stored), "sha256": hashlib.sha256(stored).hexdigest()})
+        if error.errno is None:  # a parser's own complaint
+            raise
+        raise InputError(f"Cannot read {path or name}: {error.strerror}.") from error
+
+
+def _with_byte_order(encoding: str, stream: Any) -> str:
+    """Unlike `bytes.decode`, Python's stream decoders refuse UTF-16 and UTF-32 that have no byte-order mark."""
+    if (name := codecs.lookup(encoding).name) not in ("utf-16", "utf-32"):
+        return encoding
+    return f"{name}-be" if stream.peek(4).startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)) else f"{name}-le"
+
+
+def without_last(lines: Iterable[str], blanks: str | None = None) -> Iterator[str]:
+    """Without the lines at the end that hold only `blanks`, by default white space."""
+    held: list[str] = []
+    for line in lines:
+        held.append(line)
+        if line.strip(blanks):
+            yield from held
+            held.clear()
 
 
 def extension(path: Path) -> str:

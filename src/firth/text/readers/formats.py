@@ -1,18 +1,21 @@
 """Which reader takes which file, and reading many files as one table."""
 
-import io
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from gzip import GzipFile
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from firth.errors import InputError, MissingFileError
+from firth.text import shelf
+from firth.text.readers.cells import Cells
 from firth.text.readers.columns import fold, merge_spellings, quoted
 from firth.text.readers.delimited import read_csv, read_tsv
 from firth.text.readers.documents import read_pdf, read_text, read_word
-from firth.text.readers.files import InputFile, expand, extension, is_collection, open_file, short_names
+from firth.text.readers.files import InputFile, expand, extension, is_collection, open_file, short_names, without_last
 from firth.text.readers.json_rows import read_json
 from firth.text.readers.table import Options, Remarks, Table, drop_empty_rows
 from firth.text.readers.workbook import read_workbook
@@ -26,16 +29,21 @@ class Format(NamedTuple):
 
 
 def read_lines(file: InputFile, options: Options, remarks: Remarks) -> Table:
-    # Not splitlines, which also breaks at form feeds and U+2028.
-    lines = file.text(options.encoding).replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    while lines and not lines[-1].strip():
-        lines.pop()
-    return Table(pl.DataFrame({"text": lines}, {"text": pl.String}))
+    lines = (line.rstrip("\r\n") for line in without_last(file.lines(options.encoding)))
+    frames = (pl.DataFrame({"text": piece}, {"text": pl.String}) for piece in shelf.in_pieces(lines, len))
+    return Table(Cells.of(frames, file.shelf))
 
 
 def read_parquet(file: InputFile, options: Options, remarks: Remarks) -> Table:
-    with file.parsing("a Parquet file"):
-        return Table(pl.read_parquet(io.BytesIO(file.data)))
+    with file.parsing("a Parquet file"), file.stream() as stream:
+        # Polars would read the descriptor of a gzip stream, behind its back.
+        table = pl.scan_parquet(file.data if isinstance(stream, GzipFile) else stream)
+        # Text takes several times the room in memory that it takes in the file.
+        n_pieces = 1 + 4 * file.provenance["bytes"] // shelf.PIECE_BYTES
+        if n_pieces == 1:
+            return Table(Cells.of([table.collect()], file.shelf))
+        n_rows = 1 + table.select(pl.len()).collect().item() // n_pieces
+        return Table(Cells.of(table.collect_batches(chunk_size=n_rows), file.shelf))
 
 
 FORMATS = {
@@ -85,6 +93,8 @@ def find_inputs(paths: list[Path], options: Options, remarks: Remarks) -> list[I
 
 
 def _format_of(path: Path) -> str:
+    if extension(path) == ".firth":
+        raise InputError(f"{path.name} is a file of firth's own, not texts. A prepared corpus must be the only input.")
     if extension(path) not in _BY_EXTENSION:
         raise InputError(
             f"The name {path.name!r} does not tell its format. Choose with `format=`, or save it as one of: "
@@ -108,30 +118,48 @@ def _readable(files: list[Path], collection: Path, remarks: Remarks) -> list[Pat
 
 
 def read_inputs(inputs: list[Input], options: Options, remarks: Remarks) -> tuple[Table, list[dict[str, Any]]]:
+    """Like `shelve_inputs`, with the cells as one frame."""
+    table, provenance = shelve_inputs(inputs, options, remarks, shelf.Shelf())
+    return replace(table, cells=table.cells.whole()), provenance
+
+
+def shelve_inputs(
+    inputs: list[Input], options: Options, remarks: Remarks, onto: shelf.Shelf
+) -> tuple[Table, list[dict[str, Any]]]:
     """All the inputs as one table, and each one's name, size and hash."""
-    texts, tables, provenance = {}, {}, []
-    for path, name, format in inputs:
-        file = open_file(path, name)
-        provenance.append(file.provenance)
-        content = format.read(file, options, remarks)
-        if isinstance(content, str):
-            texts[name] = content
-        else:
-            content.cells = drop_empty_rows(content.cells)
-            tables[name] = content
-    return _list_documents(texts, remarks) if texts else _stack(tables, remarks), provenance
+    provenance = []
+
+    def content(input: Input) -> Any:
+        with open_file(input.path, input.name, onto) as file:
+            provenance.append(file.provenance)
+            return input.format.read(file, options, remarks)
+
+    names = [input.name for input in inputs]
+    if inputs[0].format.is_document:
+        return _list_documents(names, map(content, inputs), remarks, onto), provenance
+    tables = [replace(table, cells=drop_empty_rows(table.cells, onto)) for table in map(content, inputs)]
+    return _stack(dict(zip(names, tables, strict=True)), remarks, onto), provenance
 
 
-def _list_documents(texts: dict[str, str], remarks: Remarks) -> Table:
-    if scans := [name for name, text in texts.items() if not text and extension(Path(name)) == ".pdf"]:
+def _list_documents(names: list[str], texts: Iterable[str], remarks: Remarks, onto: shelf.Shelf) -> Table:
+    scans: list[str] = []
+    in_folders = any("/" in name for name in names)
+
+    def frame(documents: list[tuple[str, str]]) -> pl.DataFrame:
+        scans.extend(name for name, text in documents if not text and extension(Path(name)) == ".pdf")
+        columns = {"id": [name for name, _ in documents], "text": [text for _, text in documents]}
+        if in_folders:
+            columns["folder"] = [name.rpartition("/")[0] for name in columns["id"]]
+        return pl.DataFrame(columns)
+
+    pieces = shelf.in_pieces(zip(names, texts, strict=True), lambda document: len(document[1]))
+    cells = Cells.of(map(frame, pieces), onto)
+    if scans:
         remarks.warnings.append(f"Found no text in {quoted(scans, 3)}. Scanned pages need OCR first.")
-    columns = {"id": list(texts), "text": list(texts.values())}
-    if any("/" in name for name in texts):
-        columns["folder"] = [name.rpartition("/")[0] for name in texts]
-    return Table(pl.DataFrame(columns))
+    return Table(cells)
 
 
-def _stack(tables: dict[str, Table], remarks: Remarks) -> Table:
+def _stack(tables: dict[str, Table], remarks: Remarks, onto: shelf.Shelf) -> Table:
     """Tables one below another, with a column that says which file each row is from."""
     empty = [name for name, table in tables.items() if table.cells.is_empty()]
     if len(empty) == len(tables):
@@ -144,12 +172,17 @@ def _stack(tables: dict[str, Table], remarks: Remarks) -> Table:
     origin = "file"
     while any(fold(origin) == fold(column) for table in tables.values() for column in table.cells.columns):
         origin = f"source_{origin}"
-    frames = [table.cells.with_columns(pl.lit(name).alias(origin)) for name, table in tables.items()]
+    labelled = [_with_constant(table.cells, origin, name) for name, table in tables.items()]
     try:
-        cells = merge_spellings(pl.concat(frames, how="diagonal_relaxed"))
+        cells = merge_spellings(Cells.stack(labelled, onto))
     except pl.exceptions.PolarsError as error:
         raise InputError(f"The columns of {quoted(tables, 3)} have types that cannot be joined.") from error
     numeric = set.union(*(table.numeric for table in tables.values()))
     numeric -= {name for table in tables.values() for name in table.cells.columns if name not in table.numeric}
     headers = {name: table.cells.columns for name, table in tables.items()}
     return Table(cells, numeric, all(table.comma_separated for table in tables.values()), headers)
+
+
+def _with_constant(cells: Cells, name: str, value: str) -> Cells:
+    one = pl.Series([value])
+    return cells.having([*cells, cells.made(name, lambda start, stop: one.new_from_index(0, stop - start))])

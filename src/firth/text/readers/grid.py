@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from statistics import median_low
 
 import polars as pl
 
+from firth.text.readers.cells import Cells, Column
 from firth.text.readers.columns import fold, names_a_column, quoted
 from firth.text.readers.table import Options, Remarks, is_blank
 
@@ -71,13 +73,13 @@ def remark_on_header(rows: Sequence[Row], header: int, where: str, options: Opti
         )
 
 
-def name_columns(body: pl.DataFrame, header: Row, where: str, remarks: Remarks) -> pl.DataFrame:
+def name_columns(body: Cells, header: Row, where: str, remarks: Remarks) -> Cells:
     """Give every column a name of its own, and drop those that have neither a name nor a value."""
-    columns: dict[str, pl.Series] = {}
+    columns: dict[str, Column] = {}
     unnamed = []
     for number, (cell, column) in enumerate(zip(header, body, strict=True), start=1):
         name = " ".join(cell.split())
-        if not name and pl.select(is_blank(pl.lit(column)).all()).item():
+        if not name and all(pl.select(is_blank(pl.lit(piece)).all()).item() for piece in column.fetch()):
             continue
         unique = name or f"column_{number}"
         while unique in columns:
@@ -87,23 +89,26 @@ def name_columns(body: pl.DataFrame, header: Row, where: str, remarks: Remarks) 
             unnamed.append(unique)
         if name and unique != name:
             remarks.warnings.append(f"Two columns of {where} are called {name!r}. The later one is now {unique!r}.")
-        columns[unique] = column
+        columns[unique] = replace(column, name=unique)
     if unnamed:
         remarks.warnings.append(
             f"The header of {where} has gaps, now called {quoted(unnamed, 3)}. If the real names are in a lower row, "
             "give the text column's with `text=`."
         )
-    cells = pl.DataFrame(columns)
+    cells = body.having(columns.values())
     _warn_of_rows_that_are_not_data(cells, where, remarks)
     return cells
 
 
-def _warn_of_rows_that_are_not_data(cells: pl.DataFrame, where: str, remarks: Remarks) -> None:
+def _warn_of_rows_that_are_not_data(cells: Cells, where: str, remarks: Remarks) -> None:
     if cells.width < 2 or cells.is_empty():
         return
-    if cells.select(pl.all_horizontal(pl.nth(i) == name for i, name in enumerate(cells.columns)).any()).item():
+    is_header = pl.all_horizontal(pl.nth(i) == name for i, name in enumerate(cells.columns))
+    if any(frame.select(is_header.any()).item() for frame in cells.frames()):
         remarks.warnings.append(f"The header of {where} is repeated further down, and was read there as a document.")
-    tail = (row for row in reversed(cells.tail(SAMPLE_ROWS).rows()) if any(row))
+    frames = map(cells.frame, reversed(range(len(cells.heights))))
+    upward = (row for frame in frames for row in reversed(frame.tail(SAMPLE_ROWS).rows()))
+    tail = filter(any, islice(upward, SAMPLE_ROWS))
     last = list(filter(None, next(tail, ())))[:1]
     if last and fold(last[0]).rstrip(":") in ("total", "totals", "grand total", "sum"):
         remarks.warnings.append(f"The last row of {where} starts with {quoted(last)}, and was read as a document.")

@@ -6,14 +6,17 @@ The standard library parses them, because it can hand over a number as typed: Po
 import json
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
 import polars as pl
 
 from firth.errors import InputError
+from firth.text.readers.cells import Cells
 from firth.text.readers.columns import merge_spellings, names_a_column
 from firth.text.readers.files import InputFile, mend_surrogates
 from firth.text.readers.table import Options, Remarks, Table
+from firth.text.shelf import in_pieces
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 
@@ -40,47 +43,75 @@ _DECODER = json.JSONDecoder(
 
 def read_json(file: InputFile, options: Options, remarks: Remarks) -> Table:
     """Either format under either extension, since people mix them up."""
-    values = list(_parse(file.text(options.encoding), file.name))
-    if len(values) == 1:
-        values = _unwrap(values[0], options)
-    rows = [_as_row(value, number, file.name) for number, value in enumerate(values, start=1)]
-    names = dict.fromkeys(name for row in rows for name in row)
-    columns, numeric = {}, set()
-    for key in names:
+    parsed = _parse(file.passages(options.encoding), file.name)
+    firsts = list(islice(parsed, 2))
+    if len(firsts) == 1:
+        values = _unwrap(firsts[0][0], options)
+        firsts = [(value, firsts[0][1] // len(values)) for value in values]
+    numbered = enumerate(chain(firsts, parsed), start=1)
+    rows = ((_as_row(value, number, file.name), size) for number, (value, size) in numbered)
+    kinds: dict[str, set[type]] = {}
+    mended: set[str] = set()
+    pieces = in_pieces(rows, lambda sized: sized[1])
+    cells = Cells.of((_frame([row for row, _ in piece], kinds, mended) for piece in pieces), file.shelf)
+    for name in filter(mended.__contains__, cells.columns):
+        remarks.warnings.append(f"{name!r} in {file.name} holds halves of characters, which became \ufffd.")
+    return Table(merge_spellings(cells), {name for name in kinds if kinds[name] == {_Number}})
+
+
+def _frame(rows: list[dict[str, Any]], kinds: dict[str, set[type]], mended: set[str]) -> pl.DataFrame:
+    """Rows as strings. Each column's types are added to `kinds`, and its name to `mended` if it had half-characters."""
+    columns = {}
+    for key in dict.fromkeys(name for row in rows for name in row):
         cells, name = [row.get(key) for row in rows], mend_surrogates(key)
-        kinds = set(map(type, cells)) - {type(None)}
-        if kinds == {_Number}:
-            numeric.add(name)
-        if not kinds <= {str, _Number}:
+        kinds.setdefault(name, set()).update(set(map(type, cells)) - {type(None)})
+        if not kinds[name] <= {str, _Number}:
             cells = [cell if cell is None or isinstance(cell, str) else _dump(cell) for cell in cells]
         try:
             columns[name] = pl.Series(cells, dtype=pl.String)
         except UnicodeEncodeError:
             columns[name] = pl.Series([cell and mend_surrogates(cell) for cell in cells], dtype=pl.String)
-            remarks.warnings.append(f"{name!r} in {file.name} holds halves of characters, which became \ufffd.")
-    return Table(merge_spellings(pl.DataFrame(columns)), numeric)
+            mended.add(name)
+    return pl.DataFrame(columns, height=len(rows))
 
 
-def _parse(text: str, where: str) -> Iterator[Any]:
-    """The top-level values of a text, one after another."""
-    end = 0
-    while (start := _SPACE.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-        try:
-            value, end = _DECODER.raw_decode(text, start)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{where}, {_describe(error, text, start)}.") from error
-        yield value
+def _parse(passages: Iterator[str], where: str) -> Iterator[tuple[Any, int]]:
+    """The top-level values of a text, one after another, each with its length."""
+    text, end, lines_above = "", 0, 0
+    while True:
+        start, fault = _SPACE.match(text, end).end(), None  # type: ignore[union-attr]
+        if start < len(text):
+            try:
+                value, end = _DECODER.raw_decode(text, start)
+            except (ValueError, RecursionError) as error:
+                fault = error
+            else:
+                yield value, end - start
+                continue
+        more = ""
+        if fault is None or not text[getattr(fault, "pos", start) :].strip():
+            # Doubling the text keeps the time linear in the length of a value, such as a list of all the records.
+            wanted = len(text) - start
+            while len(more) <= wanted and (passage := next(passages, None)) is not None:
+                more += passage
+        if not more:
+            if fault is None:
+                return
+            raise InputError(f"{where}, {_describe(fault, text, start, lines_above)}.") from fault
+        done = text.rfind("\n", 0, start) + 1 if fault else start
+        lines_above += text.count("\n", 0, done)
+        text, end = text[done:] + more, start - done
 
 
-def _describe(error: Exception, text: str, start: int) -> str:
-    line = text.count("\n", 0, start) + 1
+def _describe(error: Exception, text: str, start: int, lines_above: int) -> str:
+    line = lines_above + text.count("\n", 0, start) + 1
     if not isinstance(error, json.JSONDecodeError):
         return f"from line {line}: {error if isinstance(error, ValueError) else 'the JSON is nested too deeply'}"
     # A line that is cut short is only noticed on the next, which the parser takes for its continuation.
     if text.startswith('{"', start) and text.count("\n", start, error.pos) and text[error.pos - 1] == "\n":
         return f"line {line}: this record is not complete JSON"
     reason = error.msg.removesuffix(" at").removesuffix(" starting")
-    return f"line {error.lineno}, column {error.colno}: not valid JSON ({reason[0].lower()}{reason[1:]})"
+    return f"line {lines_above + error.lineno}, column {error.colno}: not valid JSON ({reason[0].lower()}{reason[1:]})"
 
 
 def _unwrap(value: Any, options: Options) -> list[Any]:

@@ -1,7 +1,7 @@
 """From a table to ids, texts and metadata."""
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -9,11 +9,14 @@ from typing import Any, Literal
 import polars as pl
 
 from firth.errors import SettingError
+from firth.text import shelf
+from firth.text.readers.cells import Cells, Column
 from firth.text.readers.columns import as_text, choose_id, choose_text, find_column
-from firth.text.readers.formats import FORMATS, find_inputs, read_inputs
+from firth.text.readers.formats import FORMATS, find_inputs, shelve_inputs
 from firth.text.readers.frames import to_polars
 from firth.text.readers.table import Options, Remarks
-from firth.text.readers.values import type_column, warn_of_near_duplicates
+from firth.text.readers.values import type_shelved, warn_of_near_duplicates
+from firth.text.stream import offsets_of, runs_of
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,33 @@ class Records:
     source: dict[str, Any]  # the files and the options that gave these rows, as JSON values
 
 
+@dataclass(frozen=True)
+class ShelvedRecords:
+    """The parts of `Records`, in pieces on a shelf."""
+
+    ids: Column
+    texts: Column
+    metadata: Cells
+    notes: list[str]
+    warnings: list[str]
+    source: dict[str, Any]
+
+    def whole(self) -> Records:
+        return self._records(self.ids.whole(), self.texts.whole(), self.metadata.whole())
+
+    def batches(self, shorter: int = 1) -> Iterator[Records]:
+        """Runs of rows that come to about a piece, or to a `shorter` part of one. A long text is a batch alone."""
+        pieces = zip(self.ids.fetch(), self.texts.fetch(), self.metadata.frames(), strict=True)
+        for run in shelf.in_pieces(pieces, lambda parts: sum(int(part.estimated_size()) for part in parts)):
+            ids, texts, metadata = (pl.concat(parts, rechunk=True) for parts in zip(*run, strict=True))
+            ends = offsets_of(texts.str.len_bytes().to_numpy() + shelf.ROW_BYTES)
+            for rows in runs_of(ends, shelf.PIECE_BYTES // shorter):
+                yield self._records(ids[rows], texts[rows], metadata[rows])
+
+    def _records(self, ids: pl.Series, texts: pl.Series, metadata: pl.DataFrame) -> Records:
+        return Records(ids, texts, metadata, self.notes, self.warnings, self.source)
+
+
 def read_records(
     paths: str | os.PathLike | Sequence[str | os.PathLike],
     *,
@@ -40,28 +70,34 @@ def read_records(
     decimal: Literal[".", ","] | None = None,
 ) -> Records:
     """Read files, folders or glob patterns. docs/reading.md describes the formats and the options."""
+    reading = {"format": format, "encoding": encoding, "sheet": sheet, "date_order": date_order, "decimal": decimal}
+    return shelve_records(paths, shelf.Shelf(), text=text, id=id, **reading).whole()
+
+
+def shelve_records(paths: Any, onto: shelf.Shelf, **reading: Any) -> ShelvedRecords:
+    """Like `read_records`. Beside the shelf, it holds a piece of the input or one column of short cells at a time."""
     options = Options(
-        text=_names(text),
-        id=_name(id),
-        format=_choice("format", format, FORMATS),
-        encoding=str(encoding),
-        sheet=_name(sheet),
-        date_order=_choice("date_order", date_order, ["dmy", "mdy"]),
-        decimal=_choice("decimal", decimal, [".", ","]),
+        text=_names(reading.get("text")),
+        id=_name(reading.get("id")),
+        format=_choice("format", reading.get("format"), FORMATS),
+        encoding=str(reading.get("encoding", Options.encoding)),
+        sheet=_name(reading.get("sheet")),
+        date_order=_choice("date_order", reading.get("date_order"), ["dmy", "mdy"]),
+        decimal=_choice("decimal", reading.get("decimal"), [".", ","]),
     )
     remarks = Remarks()
-    typed = _paths(paths)
+    typed = listed_paths(paths)
     expanded = [Path(os.path.expanduser(path)) for path in typed]  # noqa: PTH111 (Path.expanduser raises on ~$name)
     inputs = find_inputs(expanded, options, remarks)
-    table, files = read_inputs(inputs, options, remarks)
+    table, files = shelve_inputs(inputs, options, remarks, onto)
     if inputs[0].format.is_document:
         options = replace(options, text=options.text or ("text",), id=options.id or "id")
     where = inputs[0].name if len(inputs) == 1 else f"the {len(inputs):,} files"
-    records = _pick_columns(table.cells, options, where, remarks)
+    records = _pick_columns(table.cells, options, where, remarks, onto)
     for name, header in table.headers.items():
         for column in [*records.source["text"], *filter(None, [options.id])]:
             find_column(header, column, name)
-    metadata = pl.DataFrame([type_column(column, table, options, remarks) for column in records.metadata])
+    metadata = table.cells.having(type_shelved(column, table, options, remarks, onto) for column in records.metadata)
     for column in metadata:
         warn_of_near_duplicates(column, remarks)
     given = {name: value for name, value in asdict(options).items() if value != getattr(Options, name)}
@@ -70,24 +106,35 @@ def read_records(
 
 def frame_records(frame: Any, *, text: str | Sequence[str] | None = None, id: str | None = None) -> Records:
     """Take the rows of a pandas or Polars frame: all of them, even empty ones, and with the types they have."""
-    remarks = Remarks()
-    records = _pick_columns(to_polars(frame), Options(_names(text), _name(id)), "the frame", remarks)
+    remarks, onto = Remarks(), shelf.Shelf()
+    cells = Cells.of([to_polars(frame)], onto)
+    records = _pick_columns(cells, Options(_names(text), _name(id)), "the frame", remarks, onto)
     for column in records.metadata:
         warn_of_near_duplicates(column, remarks)
-    return records
+    return records.whole()
 
 
-def _pick_columns(cells: pl.DataFrame, options: Options, where: str, remarks: Remarks) -> Records:
+def _pick_columns(cells: Cells, options: Options, where: str, remarks: Remarks, onto: shelf.Shelf) -> ShelvedRecords:
+    def strings(name: str) -> Column:
+        column = cells[name]
+        return column if column.dtype == pl.String else column.holding(as_text(column.whole()), onto)
+
     text = choose_text(cells, options, where, remarks)
     id = choose_id(cells, options, where, remarks)
-    ids = as_text(pl.int_range(len(cells), eager=True) if id is None else cells[id]).fill_null("")
-    texts = _join_texts([as_text(cells[name]) for name in text])
-    metadata = pl.DataFrame([column for column in cells if column.name not in (*text, id)])
+    ids = cells.made("id", _row_numbers) if id is None else strings(id).map(lambda piece: piece.fill_null(""))
+    first, *others = map(strings, text)
+    texts = first.map(_join_texts, *others)
+    metadata = cells.having(column for column in cells if column.name not in (*text, id))
     source = {"files": [], "text": text, "id": id}
-    return Records(ids.alias("id"), texts.alias("text"), metadata, remarks.notes, remarks.warnings, source)
+    ids, texts = replace(ids, name="id"), replace(texts, name="text")
+    return ShelvedRecords(ids, texts, metadata, remarks.notes, remarks.warnings, source)
 
 
-def _join_texts(columns: list[pl.Series]) -> pl.Series:
+def _row_numbers(start: int, stop: int) -> pl.Series:
+    return pl.int_range(start, stop, eager=True).cast(pl.String)
+
+
+def _join_texts(*columns: pl.Series) -> pl.Series:
     """Each column is a paragraph, so that no phrase runs from a title into a body."""
     texts = columns[0]
     if len(columns) > 1:
@@ -98,7 +145,7 @@ def _join_texts(columns: list[pl.Series]) -> pl.Series:
     return texts.fill_null("")
 
 
-def _paths(paths: Any) -> list[str]:
+def listed_paths(paths: Any) -> list[str]:
     many = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
     if not many or not all(isinstance(path, str | os.PathLike) and os.fspath(path) for path in many):
         raise SettingError("Name the input by a path, a glob pattern, or a list of those.")

@@ -1,8 +1,14 @@
 """What every reader is given and what it returns."""
 
 from dataclasses import dataclass, field
+from typing import Generic, TypeVar
 
 import polars as pl
+
+from firth.text.readers.cells import Cells
+from firth.text.shelf import Shelf
+
+_Held = TypeVar("_Held", Cells, pl.DataFrame)
 
 
 @dataclass(frozen=True)
@@ -27,10 +33,10 @@ class Remarks:
 
 
 @dataclass
-class Table:
+class Table(Generic[_Held]):
     """A file's cells, still as typed, because any column may turn out to be the id."""
 
-    cells: pl.DataFrame
+    cells: _Held
     # Columns that the format itself says are numbers, so that 1.234 is not in doubt.
     numeric: set[str] = field(default_factory=set)
     # Where commas separate cells, the decimal mark is nearly always the point.
@@ -44,13 +50,12 @@ def is_blank(column: pl.Expr) -> pl.Expr:
     return ~column.str.contains(r"\S").fill_null(False)
 
 
-def drop_empty_rows(cells: pl.DataFrame) -> pl.DataFrame:
+def drop_empty_rows(cells: Cells, shelf: Shelf) -> Cells:
     """Among several columns, a row with every cell empty is no record. In a single column it is an empty document."""
     if cells.width < 2:
         return cells
-    return cells.remove(
-        pl.all_horizontal(
-            is_blank(pl.nth(index)) if dtype == pl.String else pl.nth(index).is_null()
-            for index, dtype in enumerate(cells.dtypes)
-        )
+    empty = (
+        is_blank(pl.nth(index)) if column.dtype == pl.String else pl.nth(index).is_null()
+        for index, column in enumerate(cells)
     )
+    return cells.without(pl.all_horizontal(empty), shelf)

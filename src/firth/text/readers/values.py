@@ -3,12 +3,16 @@
 A column is typed only if every value fits and has one reading. Otherwise it stays as it was typed, with a warning.
 """
 
+from collections.abc import Iterable
+
 import polars as pl
 
+from firth.text.readers.cells import Column
 from firth.text.readers.columns import quoted
 from firth.text.readers.dates import has_short_years, parse_dates, split_dates
 from firth.text.readers.numbers import has_codes, parse_numbers
 from firth.text.readers.table import Options, Remarks, Table
+from firth.text.shelf import Shelf
 
 # These mean "no value" only among numbers and dates: among countries, NA is Namibia.
 _MISSING = r"(?i)^(?:|n/?a|n\.a\.|nan|nat|null|none|[-–—.?]|\\N|#(?:n/a|div/0!|value!|ref!|num!|null!|name\?))$"
@@ -19,8 +23,8 @@ def type_column(column: pl.Series, table: Table, options: Options, remarks: Rema
     """A column of strings as booleans, numbers or dates if it holds those. Blank cells become null in any case."""
     if column.dtype != pl.String:
         return column
-    column = column.set(~column.str.contains(r"\S").fill_null(True), None)
-    if 2 * (column.str.len_bytes() > _MAX_TYPED_LENGTH).sum() > column.count():
+    column = _blanks_as_nulls(column)
+    if _is_prose([column]):
         return column
     distinct = column.drop_nulls().unique(maintain_order=True)
     values = distinct.str.normalize("NFKC").str.strip_chars()
@@ -34,6 +38,23 @@ def type_column(column: pl.Series, table: Table, options: Options, remarks: Rema
     if typed is None:
         typed = _dates(values, options, remarks)
     return column if typed is None else column.replace_strict(distinct, typed, default=None, return_dtype=typed.dtype)
+
+
+def type_shelved(column: Column, table: Table, options: Options, remarks: Remarks, shelf: Shelf) -> Column:
+    """`type_column` for a column in pieces. One of long texts is never in memory as a whole."""
+    if column.dtype != pl.String:
+        return column
+    if _is_prose((tidy := column.map(_blanks_as_nulls)).fetch()):
+        return tidy
+    return column.holding(type_column(column.whole(), table, options, remarks), shelf)
+
+
+def _blanks_as_nulls(column: pl.Series) -> pl.Series:
+    return column.set(~column.str.contains(r"\S").fill_null(True), None)
+
+
+def _is_prose(pieces: Iterable[pl.Series]) -> bool:
+    return sum(2 * int((piece.str.len_bytes() > _MAX_TYPED_LENGTH).sum()) - piece.count() for piece in pieces) > 0
 
 
 def _booleans(values: pl.Series) -> pl.Series | None:
@@ -109,12 +130,11 @@ def _best_reading(values: pl.Series, readings: list[pl.Series], kind: str, remar
     return None
 
 
-def warn_of_near_duplicates(column: pl.Series, remarks: Remarks) -> None:
+def warn_of_near_duplicates(column: Column, remarks: Remarks) -> None:
     """Point out categories that differ only by case or spaces. They are not joined: 'US' and 'us' may be two."""
     if column.dtype not in (pl.String, pl.Categorical):
         return
-    labels = column.drop_nulls().cast(pl.String)
-    labels = labels.filter(labels.str.len_bytes() <= _MAX_TYPED_LENGTH).unique(maintain_order=True)
+    labels = column.map(_labels).whole().unique(maintain_order=True)
     # Many labels that hardly repeat are names or titles, not categories.
     if len(labels) > max(50, len(column) // 2):
         return
@@ -126,3 +146,8 @@ def warn_of_near_duplicates(column: pl.Series, remarks: Remarks) -> None:
             f"The column {column.name!r} has values that differ only by case or spaces, and count as different: "
             f"{quoted(labels.filter(keys == clashes[0]), 4)}{more}."
         )
+
+
+def _labels(piece: pl.Series) -> pl.Series:
+    labels = piece.drop_nulls().cast(pl.String)
+    return labels.filter(labels.str.len_bytes() <= _MAX_TYPED_LENGTH).unique(maintain_order=True)

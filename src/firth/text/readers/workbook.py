@@ -6,6 +6,7 @@ import fastexcel
 import polars as pl
 
 from firth.errors import NotFoundError
+from firth.text.readers.cells import Cells
 from firth.text.readers.columns import fold, names_a_column, quoted
 from firth.text.readers.files import InputFile
 from firth.text.readers.grid import SAMPLE_ROWS, Row, find_header, n_filled, name_columns, remark_on_header
@@ -24,7 +25,7 @@ def read_workbook(file: InputFile, options: Options, remarks: Remarks) -> Table:
         book = fastexcel.read_excel(file.data)
     sheet = _choose_sheet(book, file, options, remarks)
     if sheet is None:
-        return Table(pl.DataFrame())
+        return Table(Cells())
     remark_on_header(sheet.top, sheet.header, file.name, options, remarks)
     below = slice(sheet.header + 1, None)
     numbers = _load(book, sheet.name, "float")[below]
@@ -44,7 +45,8 @@ def read_workbook(file: InputFile, options: Options, remarks: Remarks) -> Table:
                 f"The column {name!r} of {file.name} stores numbers of more than 15 digits, which Excel rounds. "
                 "If they are ids, format the column as text and enter them again."
             )
-    return Table(name_columns(pl.DataFrame(columns), sheet.top[sheet.header], file.name, remarks), numeric)
+    cells = Cells.of([pl.DataFrame(columns)], file.shelf)
+    return Table(name_columns(cells, sheet.top[sheet.header], file.name, remarks), numeric)
 
 
 def _load(book: fastexcel.ExcelReader, name: str, dtype: "fastexcel.DType") -> pl.DataFrame:

@@ -1,0 +1,75 @@
+"""Refusing work that cannot fit in memory. Each limit is the most that the process could ever have, swap included."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+from firth.errors import SettingError
+
+# Linux tells its limits in files below this folder. Other systems grow their swap on demand, and have none to check.
+ROOT = Path("/")
+# Python and the libraries take more than this themselves.
+_SURE_TO_FIT = 1 << 26
+
+
+def require_memory(needed: int, cure: str) -> None:
+    """`needed` is a lower bound in bytes, so that nothing is refused which would have worked."""
+    if needed <= _SURE_TO_FIT:
+        return
+    most, whose = min(_limits(), default=(math.inf, ""))
+    if needed > most:
+        raise SettingError(f"This fit needs at least {_size(needed)} of memory, and {whose} {_size(most)}. {cure}")
+
+
+def _limits() -> Iterator[tuple[float, str]]:
+    machine = _amounts("proc/meminfo")
+    if "MemTotal" not in machine:
+        return
+    swap = machine.get("SwapTotal", 0)
+    yield machine["MemTotal"] + swap, "this machine has"
+    for limit in _group_limits(swap):
+        yield limit, "this container or job (its cgroup) is limited to"
+    # Libraries and mapped files take address space that no array can have. What is allocated might yet be reused.
+    own = _amounts("proc/self/status")
+    mapped = own.get("VmSize", 0) - own.get("VmData", 0)
+    for line in _text("proc/self/limits").splitlines():
+        for name, taken, flag in (("Max address space", mapped, "-v"), ("Max data size", 0, "-d")):
+            if line.startswith(name) and (limit_text := line.removeprefix(name).split()[0]).isdecimal():
+                yield max(0, int(limit_text) - taken), f"the limit on this process (ulimit {flag}) leaves"
+
+
+def _group_limits(swap: int) -> Iterator[float]:
+    """Those of the process's control group and of the groups above it, in version 2 or 1."""
+    for line in _text("proc/self/cgroup").splitlines():
+        _, controllers, name = line.split(":", 2)
+        own = Path(name.lstrip("/"))
+        for group in (own, *own.parents) if ".." not in own.parts else ():
+            if not controllers:
+                folder = "sys/fs/cgroup" / group
+                yield _limit(folder / "memory.max") + min(swap, _limit(folder / "memory.swap.max"))
+            elif "memory" in controllers.split(","):
+                folder = "sys/fs/cgroup/memory" / group
+                yield min(
+                    _limit(folder / "memory.limit_in_bytes") + swap, _limit(folder / "memory.memsw.limit_in_bytes")
+                )
+
+
+def _limit(path: Path) -> float:
+    return int(text) if (text := _text(path).strip()).isdecimal() else math.inf
+
+
+def _amounts(path: str) -> dict[str, int]:
+    """In bytes, from lines such as "MemTotal: 1024 kB"."""
+    lines = (line.split() for line in _text(path).splitlines() if line.endswith(" kB"))
+    return {words[0].rstrip(":"): 1024 * int(words[1]) for words in lines if words[1].isdecimal()}
+
+
+def _text(path: str | Path) -> str:
+    try:
+        return (ROOT / path).read_text(errors="replace")
+    except OSError:
+        return ""
+
+
+def _size(n_bytes: float) -> str:
+    return f"{n_bytes / 1e9:,.1f} GB" if n_bytes >= 1e9 else f"{n_bytes / 1e6:,.0f} MB"

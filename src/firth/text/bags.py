@@ -1,0 +1,53 @@
+"""gensim's corpora and dictionaries, and scikit-learn's vectorizers, known by their shape. Neither is imported."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from firth.errors import InputError
+from firth.text.inputs import check_rows
+from firth.text.readers.count_formats import MOST_UNUSED
+from firth.text.stream import offsets_of
+
+
+def listed_vocabulary(vocabulary: Any) -> Any:
+    """The words of a vectorizer, or of a mapping from id to word, in order. Any other collection stays what it is."""
+    if hasattr(vocabulary, "get_feature_names_out"):
+        return vocabulary.get_feature_names_out()
+    if isinstance(vocabulary, Mapping):
+        if not all(isinstance(key, Integral) and isinstance(word, str) for key, word in vocabulary.items()):
+            return vocabulary
+        if set(vocabulary) != set(range(len(vocabulary))):
+            raise InputError("A vocabulary that takes ids to words must have every id from 0 up.")
+        return [vocabulary[number] for number in range(len(vocabulary))]
+    if vocabulary is not None:
+        check_rows(vocabulary, "words")
+    return list(vocabulary) if isinstance(vocabulary, Iterator) else vocabulary
+
+
+def from_bags(rows: Any, width: int | None) -> Any:
+    """A matrix from rows of (word id, count) pairs, by default as wide as their ids. Anything else is handed back."""
+    if hasattr(rows, "shape") or isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable):
+        return rows
+    rows = [list(row) if isinstance(row, Iterator) else row for row in rows] if isinstance(rows, Iterator) else rows
+    first = next((cell for row in rows for cell in (row if isinstance(row, Iterable) else [row])), None)
+    if not isinstance(first, tuple | list):
+        return rows
+    try:
+        bags = [np.array(list(row), np.float64) for row in rows]
+        pairs = np.concatenate([bag for bag in bags if len(bag)])
+        ids, counts = pairs.reshape(len(pairs), 2).T
+    except (TypeError, ValueError):
+        raise InputError("Each document of a bag-of-words corpus must be a list of (word id, count) pairs.") from None
+    most = len(ids) + MOST_UNUSED if width is None else width
+    if len(stray := ids[~((ids >= 0) & (ids < most) & (ids == np.rint(ids)))]):
+        raise InputError(
+            f"The word ids must run from 0 to {most - 1:,}, and one is {stray[0]:g}. Check the dictionary."
+        )
+    is_whole = np.array_equal(counts, np.rint(counts)) and np.abs(counts).sum() < 2**53
+    cells = counts.astype(np.int64) if is_whole else counts, ids.astype(np.int64)
+    shape = len(bags), int(ids.max()) + 1 if width is None else width
+    return csr_matrix((*cells, offsets_of(np.array([len(bag) for bag in bags]))), shape=shape)

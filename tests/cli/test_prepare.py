@@ -1,0 +1,106 @@
+"""firth prepare, its file as the input of other commands, and tables that are written in pieces."""
+
+import polars as pl
+import pytest
+
+import firth
+from firth.formats import tables
+from firth.text import shelf
+from firth.topics import streaming
+
+READING = "--text", "body", "--id", "ref"
+
+
+@pytest.fixture
+def prepared(cli):
+    outcome = cli("prepare", "texts.csv", *READING, "-o", "c.firth")
+    assert (outcome.status, outcome.out) == (0, "")
+    assert "40 documents" in outcome.err
+
+
+@pytest.fixture
+def in_pieces(monkeypatch):
+    def start():
+        monkeypatch.setattr(shelf, "PIECE_BYTES", 3000)
+        monkeypatch.setattr(streaming, "CELLS_A_PIECE", 200)
+        monkeypatch.setattr(streaming, "TOKENS_A_RUN", 500)
+
+    return start
+
+
+@pytest.mark.usefixtures("prepared")
+def test_commands_take_the_file_and_give_what_they_give_for_the_texts(cli, fitted, in_pieces):
+    assert cli("fit", "c.firth", "-k", 2, "--iterations", 100, "-o", "m.firth").status == 0
+    assert cli("export", "m.firth").out == cli("export", fitted).out
+    expected = cli("infer", fitted, "texts.csv").out
+    in_pieces()
+    assert cli("infer", fitted, "c.firth").out == expected
+
+
+@pytest.mark.usefixtures("prepared")
+@pytest.mark.parametrize(
+    ("command", "fault"),
+    [
+        ("fit c.firth -k 2 --min-df 3", "c.firth is prepared already, so --min-df cannot apply"),
+        ("infer MODEL c.firth --split 5", "so --split cannot apply"),
+        ("embed c.firth -o v.firth --stop-words none", "so --stop-words cannot apply"),
+        ("fit c.firth -k 2 -o c.firth", "which is an input"),
+        ("fit MODEL -k 2", "not documents"),
+        ("topics c.firth", "holds a corpus"),
+        ("similar c.firth river", "holds a corpus"),
+        ("prepare c.firth -o d.firth", "not texts"),
+    ],
+)
+def test_a_mistake_with_a_corpus_file_is_named(cli, fitted, command, fault):
+    outcome = cli(*(fitted if word == "MODEL" else word for word in command.split()))
+    assert outcome.status == 1
+    assert fault in outcome.err
+
+
+@pytest.mark.parametrize(("flags", "is_told"), [((), True), (("--stop-words", "none"), False)])
+def test_embed_says_if_the_stop_words_are_gone(cli, flags, is_told):
+    cli("prepare", "texts.csv", "--text", "remark", "-o", "c.firth", *flags)
+    outcome = cli("embed", "c.firth", "--model", "ppmi", "-o", "v.firth")
+    assert (outcome.status, "lost its stop words" in outcome.err) == (0, is_told)
+
+
+@pytest.mark.usefixtures("prepared")
+def test_only_what_needs_the_documents_misses_them(cli, folder):
+    cli("fit", "c.firth", "-k", 2, "--iterations", 5, "-o", "m.firth")
+    before = cli("export", "m.firth")
+    assert cli("name", "m.firth", 0, "Rivers").status == cli("undo", "m.firth").status == 0
+    assert cli("search", "m.firth", "river", "--method", "tfidf").status == 0
+    (folder / "c.firth").unlink()
+    assert cli("export", "m.firth") == before
+    assert "cannot be read" not in cli("infer", "m.firth", "texts.csv").err
+    outcome = cli("search", "m.firth", "river", "--method", "tfidf")
+    assert (outcome.status, "is no longer at" in outcome.err) == (1, True)
+
+
+@pytest.mark.parametrize("extension", tables.WRITERS)
+def test_tables_in_pieces_are_the_whole_table(cli, fitted, folder, in_pieces, extension):
+    model = firth.load(fitted).name_topic(1, "=One")
+    model.save("m.firth")
+    read = {".parquet": pl.read_parquet, ".xlsx": pl.read_excel}.get(extension)
+    wholes = model.document_table(), model.document_table(firth.read("texts.csv", text="body", id="ref"))
+    in_pieces()
+    for command, whole in zip((["export", "m.firth"], ["infer", "m.firth", "texts.csv"]), wholes, strict=True):
+        tables.write_table(whole, expected := folder / f"whole{extension}")
+        assert "Wrote 40 rows" in cli(*command, "-o", got := folder / f"pieces{extension}").err
+        assert read(got).equals(read(expected)) if read else got.read_bytes() == expected.read_bytes()
+
+
+def test_infer_tells_and_warns_once_of_all_its_batches(cli, fitted, folder, in_pieces):
+    (folder / "new.csv").write_text("ref,body\n" + "=1,river boat\n2,ein fremder Satz\n" * 30)
+    whole = cli("infer", fitted, "new.csv")
+    assert "in 30 of 60 documents" in whole.err
+    assert "before 30 of the ids" in whole.err
+    in_pieces()
+    assert cli("infer", fitted, "new.csv") == whole
+
+
+def test_a_table_past_a_sheet_is_refused_before_the_rest_is_made(tmp_path):
+    pieces = iter([pl.DataFrame({"a": pl.int_range(600_000, eager=True)})] * 9)
+    with pytest.raises(firth.OutputError, match="1,048,575 rows"):
+        tables.write_table(pieces, tmp_path / "t.xlsx")
+    assert next(pieces, None) is not None
