@@ -20,6 +20,7 @@ from firth.cli import (
     prepare,
     report,
     search,
+    structure,
     study,
     tables,
     topics,
@@ -45,7 +46,7 @@ app.command()(vectors.analogy)
 app.command()(evaluate.evaluate)
 app.command()(models.models)
 app.command()(demo.demo)
-for _family in (explore, curate, choose_k, intrusion, study, prepare, convert):
+for _family in (explore, structure, curate, choose_k, intrusion, study, prepare, convert):
     app.add_typer(_family.commands)
 
 
