@@ -18,14 +18,16 @@ from firth.archive import State
 from firth.engine import Engine
 from firth.engine.checkpoints import active_checkpoints
 from firth.engine.memory import require_memory
-from firth.errors import FirthError, FormatError
+from firth.errors import FirthError
 from firth.settings import FLAG, NONE, Rule, whole
+from firth.stored import stored_value
 from firth.text import Corpus
 from firth.text.digests import digests
 
 _GENERATOR = Rule(lambda x: isinstance(x, np.random.RandomState | np.random.Generator), "a NumPy generator")
 _THREADS = Rule(lambda x: x != 0 and whole(-1024, 1024).accepts(x), "a whole number up to 1,024 (-1 for every core)")
-SEED = whole(0, 2**64 - 1) | _GENERATOR | NONE
+_SEED_NUMBER = whole(0, 2**64 - 1)
+SEED = _SEED_NUMBER | _GENERATOR | NONE
 
 
 class NotFittedError(FirthError, sklearn.exceptions.NotFittedError):
@@ -106,6 +108,7 @@ class Estimator(BaseEstimator):
         return self
 
     def _save(self, path: str | os.PathLike[str], **more: Any) -> None:
+        self.check_settings()  # `set_params` takes anything, and such a file would not open
         settings = self.get_params(deep=False)
         if _GENERATOR.accepts(self.random_state):
             settings["random_state"] = self.seed_
@@ -122,8 +125,9 @@ class Estimator(BaseEstimator):
         return {"seed": self.seed_, "versions": getattr(self, "versions_", {})}
 
     def _restore(self, state: State) -> None:
-        self.seed_ = int(state["seed"])
-        self.versions_ = {name: str(number) for name, number in state.get("versions", {}).items()}
+        self.seed_ = state["seed"]
+        _SEED_NUMBER.check("seed", self.seed_)
+        self.versions_ = stored_value(state, "versions", dict[str, str]) if "versions" in state else {}
 
 
 @cache
@@ -152,14 +156,3 @@ def plain(value: Any) -> Any:
         return sorted(x) if isinstance(x, set | frozenset) else list(x)
 
     return json.loads(json.dumps(value, default=convert))
-
-
-def stored_array(state: State, name: str, shape: tuple[int | None, ...], dtype: type, low: float = -np.inf) -> Any:
-    """An array from a file, checked so that a kernel may rely on it. None in `shape` allows any length."""
-    array = state[name]
-    fits = isinstance(array, np.ndarray) and array.dtype == dtype and array.ndim == len(shape)
-    if not (fits and all(wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True))):
-        raise FormatError(f"the array '{name}' has the wrong shape or type")
-    if array.size and not (np.isfinite([least := array.min(), array.max()]).all() and least >= low):
-        raise FormatError(f"the array '{name}' holds values out of range")
-    return array

@@ -1,13 +1,14 @@
 """A vocabulary, and all it takes to find its words in new text."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from firth.stored import stored_record, stored_value
 from firth.text.inputs import text_series
 from firth.text.languages import language_code
 from firth.text.phrases import add_ngrams, join_phrases
@@ -115,21 +116,12 @@ class Lexicon:
             raise ValueError("its n-gram length is out of range")
         tokenizer = None
         if settings is not None:
-            checked = {
-                "language": language_code(settings["language"]),
-                "stop_words": _strings(settings["stop_words"]),
-                "strip": checked_pattern(settings["strip"]),
-            }
-            tokenizer = Tokenizer(**settings | checked)
+            stored = stored_record(Tokenizer, settings)
+            language, strip = language_code(stored.language), checked_pattern(stored.strip)
+            tokenizer = replace(stored, language=language, stop_words=tuple(stored.stop_words), strip=strip)
         keys = None if tokenizer is None else table["key"].to_list()
-        phrases = [list(_strings(listed)) for listed in state["phrases"]]
+        phrases = stored_value(state, "phrases", list[list[str]])
         return cls(table["word"].to_list(), tokenizer, keys, phrases, ngrams)
-
-
-def _strings(values: list[str]) -> tuple[str, ...]:
-    if not all(isinstance(value, str) for value in values):
-        raise ValueError("a list of its words holds something else")
-    return tuple(values)
 
 
 def mark_ignored(ids: np.ndarray, terms: pl.DataFrame) -> np.ndarray:

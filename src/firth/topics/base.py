@@ -14,8 +14,9 @@ from firth.archive import State
 from firth.display import Displayed
 from firth.engine import Engine
 from firth.errors import FirthWarning, FormatError, InputError
-from firth.estimator import Estimator, stored_array
+from firth.estimator import Estimator
 from firth.settings import Rule, whole
+from firth.stored import stored_array, stored_value
 from firth.text import Corpus, as_corpus
 from firth.topics import search, tables
 from firth.topics.curation import Curatable
@@ -244,9 +245,9 @@ class TopicModel(Displayed, TransformerMixin, Curatable, ABC):
     def _restore(self, state: State) -> None:
         super()._restore(state)
         self.corpus_ = Corpus._from_state(state["corpus"])
-        self.topic_names_ = list(state["topic_names"])
-        if not self.topic_names_ or not all(isinstance(name, str | None) for name in self.topic_names_):
-            raise FormatError("the topics' names are missing or are not text")
+        self.topic_names_ = stored_value(state, "topic_names", list[str | None])
+        if not self.topic_names_:
+            raise FormatError("there are no topics")
         n_topics, (n_documents, n_words) = len(self.topic_names_), self.corpus_.shape
         self.components_ = stored_array(state, "components", (n_topics, n_words), np.float64)
         self.doc_topic_ = stored_array(state, "doc_topic", (n_documents, n_topics), np.float32)

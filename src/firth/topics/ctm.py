@@ -11,11 +11,11 @@ import polars as pl
 from firth.archive import State
 from firth.engine import Engine, random_key
 from firth.engine.pinning import one_blas_thread
-from firth.errors import InputError
-from firth.estimator import stored_array
+from firth.errors import FormatError, InputError
 from firth.kernels.logistic_normal import find_modes
 from firth.kernels.mixtures import Rows
 from firth.settings import NONE, Rule, list_of, number, whole
+from firth.stored import stored_array, stored_trace
 from firth.text import Corpus
 from firth.text.readers import to_polars
 from firth.topics import ctm_covariates, ctm_em, ctm_graph
@@ -238,8 +238,10 @@ class CTM(ProbabilisticTopicModel):
         centres = stored_array(state, "centres", (2, size), np.float64)
         # A copy, since Numba would compile the kernel again for a read-only array.
         precisions = np.array(stored_array(state, "precisions", (2, size, size), np.float64))
+        if not (np.linalg.eigvalsh(np.concatenate([self._covariances_, precisions]) + 1 / size) > 0).all():
+            raise FormatError("the covariances are not positive definite")
         self._guides_ = list(map(Guide, centres, precisions))
         self._covariates_ = [ctm_covariates.restore(covariate) for covariate in state["covariates"]]
         n_terms = sum(len(covariate.terms) for covariate in self._covariates_)
         self._effects_ = stored_array(state, "effects", (n_terms, size), np.float64)
-        self.trace_, self.n_iter_ = pl.DataFrame(state["trace"]), int(state["n_iter"])
+        self.trace_, self.n_iter_ = stored_trace(state), int(state["n_iter"])

@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 import scipy.sparse
 
-from firth.errors import FirthWarning, InputError
+from firth.errors import FirthWarning, FormatError, InputError
+from firth.stored import stored_record
 from firth.text.readers.columns import as_text, quoted
 from firth.text.readers.numbers import has_codes, parse_numbers
 from firth.topics import columns
@@ -116,7 +117,11 @@ def centre(covariates: list[Covariate]) -> np.ndarray:
 
 
 def restore(state: dict[str, Any]) -> Covariate:
-    return Category(**state) if "levels" in state else Amount(**state)
+    covariate: Covariate = stored_record(Category, state) if "levels" in state else stored_record(Amount, state)
+    n_terms = len(set(covariate.terms))
+    if not (covariate.scale > 0 and 0 < n_terms == len(covariate.terms) == len(covariate.centre)):
+        raise FormatError(f"the covariate {covariate.name!r} has no scale, or no centre for each level")
+    return covariate
 
 
 def _learn(column: pl.Series) -> Covariate:

@@ -11,10 +11,11 @@ import polars as pl
 from firth.archive import State
 from firth.engine import Engine
 from firth.errors import FirthWarning, InputError
-from firth.estimator import draw_seed, stored_array
+from firth.estimator import draw_seed
 from firth.kernels.mixtures import Rows, log_likelihoods
 from firth.kernels.simd import aligned_zeros, padded
 from firth.settings import NONE, Rule, number, one_of, whole
+from firth.stored import stored_array, stored_distributions, stored_trace, stored_value
 from firth.text import Corpus
 from firth.topics import columns, dtm_tables
 from firth.topics.dtm_em import Drifting, by_period, flat, mixtures
@@ -233,9 +234,11 @@ class DTM(TopicsOverTime):
 
     def _restore(self, state: State) -> None:
         super()._restore(state)
-        self._periods_, self._shares_ = Periods(**state["periods"]), pl.DataFrame(state["shares_over_time"])
+        self._periods_ = Periods.restore(state["periods"])
+        self._shares_ = dtm_tables.checked_shares(state["shares_over_time"], self._periods_, len(self.components_))
         shape = (len(self._periods_), *self.components_.shape)
-        self.components_over_time_ = stored_array(state, "components_over_time", shape, np.float32, low=0)
+        self.components_over_time_ = stored_distributions(state, "components_over_time", shape, np.float32)
         self.doc_topic_prior_ = stored_array(state, "doc_topic_prior", shape[1:2], np.float64, low=1e-30)
-        self.time_, self.drift_, self.n_undated_ = state["time"], float(state["drift"]), int(state["n_undated"])
-        self.trace_, self.n_iter_ = pl.DataFrame(state["trace"]), int(state["n_iter"])
+        self.time_ = stored_value(state, "time", str | None)
+        self.drift_, self.n_undated_ = float(state["drift"]), int(state["n_undated"])
+        self.trace_, self.n_iter_ = stored_trace(state), int(state["n_iter"])

@@ -9,7 +9,8 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from firth.errors import FirthWarning, InputError, NotFoundError
+from firth.errors import FirthWarning, FormatError, InputError, NotFoundError
+from firth.stored import stored_record
 from firth.text import Corpus
 from firth.text.readers.columns import fold, quoted
 from firth.topics import columns
@@ -76,6 +77,13 @@ class Periods:
         gaps = gaps * len(gaps) / gaps.sum()
         edges = [*values[firsts].tolist(), math.nextafter(values[-1], math.inf)]
         return cls(labels, edges, gaps.tolist(), times.dtype == pl.Date)
+
+    @classmethod
+    def restore(cls, state: dict[str, Any]) -> Self:
+        periods = stored_record(cls, state)
+        if not len(periods.edges) - 1 == len(periods) == len(periods.gaps) + 1 or (np.diff(periods.edges) <= 0).any():
+            raise FormatError("the periods' labels, edges and gaps do not agree")
+        return periods
 
     def __len__(self) -> int:
         return len(self.labels)

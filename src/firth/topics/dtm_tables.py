@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from firth.errors import NotFoundError
+from firth.errors import FormatError, NotFoundError
 from firth.settings import whole
 from firth.topics.curation_tables import column_for_each_topic
 from firth.topics.dtm_periods import Periods
@@ -101,6 +101,17 @@ def shares(periods: Periods, slots: np.ndarray, lengths: np.ndarray, doc_topic: 
         pl.Series("n_documents", by_period(None)),
         (pl.all() / pl.Series(np.sum(tokens, axis=0))).fill_nan(None),
     )
+
+
+def checked_shares(table: pl.DataFrame, periods: Periods, n_topics: int) -> pl.DataFrame:
+    """What `shares` gave, back from a file."""
+    types = {"period": pl.Series(periods.labels).dtype, "n_documents": pl.Int64}
+    fits = table.schema == pl.Schema(types | dict.fromkeys(topic_columns(n_topics), pl.Float64))
+    if not (fits and table["period"].to_list() == periods.labels):
+        raise FormatError("the shares over time are of other periods or topics")
+    if not ((sizes := table["n_documents"].to_numpy()).min() >= 0 and sizes.sum() > 0):
+        raise FormatError("the periods' numbers of documents are out of range")
+    return table
 
 
 def _gains(change: np.ndarray, n: int) -> np.ndarray:

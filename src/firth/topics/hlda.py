@@ -12,12 +12,12 @@ from scipy.special import softmax
 from firth.archive import State
 from firth.engine import Engine
 from firth.errors import FormatError, InputError
-from firth.estimator import stored_array
 from firth.kernels.mixtures import Rows, log_likelihoods
 from firth.kernels.nested_crp import MAX_TOKENS, Priors
 from firth.kernels.paths import fit_paths
 from firth.kernels.simd import aligned_zeros, pad_rows
 from firth.settings import NONE, Rule, list_of, number, whole
+from firth.stored import stored_array, stored_trace
 from firth.text import Corpus
 from firth.topics.hlda_gibbs import TreeChain, sample_tree
 from firth.topics.lda import _one_each
@@ -248,7 +248,7 @@ class HLDA(ProbabilisticTopicModel):
         self.topic_sizes_ = stored_array(state, "topic_sizes", (n_topics,), np.int64, low=1)
         self.doc_topic_prior_ = stored_array(state, "doc_topic_prior", (depth,), np.float64, low=1e-30)
         self.topic_word_prior_ = stored_array(state, "topic_word_prior", (depth,), np.float64, low=1e-30)
-        self.trace_, self.n_iter_ = pl.DataFrame(state["trace"]), int(state["n_iter"])
+        self.trace_, self.n_iter_ = stored_trace(state), int(state["n_iter"])
         is_tree = (self.parents_ < np.arange(n_topics)).all() and (self.parents_[1:] >= 0).all()
         if not (is_tree and np.array_equal(np.unique(self.paths_, axis=0), self._leaf_paths_)):
             raise FormatError("the topics' parents and the documents' paths are not one tree")

@@ -10,11 +10,12 @@ import polars as pl
 from firth.archive import State
 from firth.engine import Engine
 from firth.errors import FirthWarning, InputError
-from firth.estimator import draw_seed, stored_array
+from firth.estimator import draw_seed
 from firth.kernels.class_gibbs import TOPIC_CLASS
 from firth.kernels.class_paths import Parameters, classify, fit_mixtures, score_blanks
 from firth.kernels.simd import pad_rows
 from firth.settings import FLAG, NONE, Rule, number, whole
+from firth.stored import stored_array, stored_distributions, stored_trace
 from firth.text import Corpus
 from firth.topics import search
 from firth.topics.grid import default_shards
@@ -267,12 +268,12 @@ class HMMLDA(ProbabilisticTopicModel):
 
     def _restore(self, state: State) -> None:
         super()._restore(state)
-        self.class_shares_ = stored_array(state, "class_shares", (None,), np.float64, low=0)
-        n_classes, n_words = max(1, len(self.class_shares_)), self.components_.shape[1]
-        self.class_components_ = stored_array(state, "class_components", (n_classes, n_words), np.float64, low=1e-30)
-        self.transitions_ = stored_array(state, "transitions", (n_classes + 1, n_classes + 1), np.float64, low=1e-30)
+        self.class_shares_ = stored_distributions(state, "class_shares", (None,), np.float64)
+        shape, sides = (len(self.class_shares_), len(self.corpus_.lexicon)), (len(self.class_shares_) + 1,) * 2
+        self.class_components_ = stored_distributions(state, "class_components", shape, np.float64, low=1e-30)
+        self.transitions_ = stored_distributions(state, "transitions", sides, np.float64, low=1e-30)
         self._set_priors(stored_array(state, "priors", (len(_PRIORS),), np.float64, low=1e-30))
-        self.trace_ = pl.DataFrame(state["trace"])
+        self.trace_ = stored_trace(state)
         self.n_iter_, self.n_shards_ = int(state["n_iter"]), int(state["n_shards"])
 
 

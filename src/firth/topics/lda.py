@@ -5,17 +5,16 @@ from collections.abc import Collection, Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import polars as pl
 from numpy.typing import ArrayLike
 from sklearn.utils.metaestimators import available_if
 
 from firth.archive import State
 from firth.engine import Engine, Trace
 from firth.errors import SettingError
-from firth.estimator import stored_array
 from firth.kernels.mixtures import Rows, fold_in
 from firth.kernels.simd import aligned_zeros, pad_rows
 from firth.settings import FLAG, NONE, Rule, list_of, number, one_of, whole
+from firth.stored import stored_array, stored_trace
 from firth.text import Corpus
 from firth.topics import lda_ep, lda_vb
 from firth.topics.cells import Cells
@@ -249,7 +248,7 @@ class LDA(ProbabilisticTopicModel):
         n_topics, n_words = self.components_.shape
         self.doc_topic_prior_ = stored_array(state, "doc_topic_prior", (n_topics,), np.float64, low=1e-30)
         self.topic_word_prior_ = stored_array(state, "topic_word_prior", (n_words,), np.float64, low=1e-30)
-        self.trace_ = pl.DataFrame(state["trace"])
+        self.trace_ = stored_trace(state)
         self.n_iter_, self.n_shards_ = int(state["n_iter"]), int(state["n_shards"])
         if stream := state.get("stream"):
             sizes = stored_array(stream, "sizes", (n_topics,), np.float64, low=1e-30)

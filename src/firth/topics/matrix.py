@@ -5,16 +5,15 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
-import polars as pl
 from scipy.sparse import csr_matrix
 
 from firth.archive import State
 from firth.engine import Engine, Trace
 from firth.engine.pinning import one_blas_thread
 from firth.errors import InputError
-from firth.estimator import stored_array
 from firth.kernels.simd import pad_rows
 from firth.settings import NONE, Rule, number, whole
+from firth.stored import stored_array, stored_trace
 from firth.text import Corpus
 from firth.text.summary import counted
 from firth.topics.base import TopicModel
@@ -120,7 +119,7 @@ class IterativeMatrixModel(MatrixModel):
 
     def _restore(self, state: State) -> None:
         super()._restore(state)
-        self.trace_, self.n_iter_ = pl.DataFrame(state["trace"]), int(state["n_iter"])
+        self.trace_, self.n_iter_ = stored_trace(state), int(state["n_iter"])
 
 
 def require_room(n_topics: float, most: int, reason: str) -> None:

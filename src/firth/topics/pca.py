@@ -8,8 +8,8 @@ from scipy.sparse import csr_matrix
 from firth.archive import State
 from firth.engine import Engine
 from firth.errors import InputError
-from firth.estimator import stored_array
 from firth.settings import Rule, number
+from firth.stored import stored_array
 from firth.text import Corpus
 from firth.topics.matrix import require_room
 from firth.topics.signed import SignedModel

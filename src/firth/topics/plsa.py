@@ -3,15 +3,14 @@
 from typing import Any, ClassVar
 
 import numpy as np
-import polars as pl
 
 from firth.archive import State
 from firth.engine import Engine
-from firth.estimator import stored_array
 from firth.kernels.aspects import fold_in_aspects
 from firth.kernels.mixtures import Rows
 from firth.kernels.simd import pad_rows
 from firth.settings import FLAG, NONE, Rule, number, whole
+from firth.stored import stored_distributions, stored_trace
 from firth.text import Corpus
 from firth.topics.cells import Cells
 from firth.topics.plsa_em import Aspects
@@ -122,6 +121,6 @@ class PLSA(ProbabilisticTopicModel):
 
     def _restore(self, state: State) -> None:
         super()._restore(state)
-        self.topic_prior_ = stored_array(state, "topic_prior", (len(self.components_),), np.float64, low=0)
+        self.topic_prior_ = stored_distributions(state, "topic_prior", (len(self.components_),), np.float64)
         number(0, 1).check("beta", state["beta"])
-        self.beta_, self.trace_, self.n_iter_ = float(state["beta"]), pl.DataFrame(state["trace"]), int(state["n_iter"])
+        self.beta_, self.trace_, self.n_iter_ = float(state["beta"]), stored_trace(state), int(state["n_iter"])

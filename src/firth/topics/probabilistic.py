@@ -11,10 +11,11 @@ import polars as pl
 from firth.archive import State
 from firth.engine import Engine, row_shards
 from firth.errors import InputError, NotFoundError
-from firth.estimator import draw_seed, stored_array
+from firth.estimator import draw_seed
 from firth.kernels.mixtures import Rows, log_likelihoods
 from firth.kernels.simd import pad_rows
 from firth.settings import whole
+from firth.stored import stored_distributions
 from firth.text import Corpus
 from firth.topics.base import TopicModel
 from firth.topics.cells import check_scale
@@ -118,8 +119,8 @@ class ProbabilisticTopicModel(TopicModel):
 
     def _restore(self, state: State) -> None:
         super()._restore(state)
-        stored_array(state, "components", (None, None), np.float64, low=0)
-        stored_array(state, "doc_topic", (None, None), np.float32, low=0)
+        stored_distributions(state, "components", (None, None), np.float64)
+        stored_distributions(state, "doc_topic", (None, None), np.float32)
 
 
 def require_whole_counts(corpus: Corpus, purpose: str) -> None:

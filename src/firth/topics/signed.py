@@ -5,8 +5,8 @@ import polars as pl
 
 from firth.archive import State
 from firth.errors import SettingError
-from firth.estimator import stored_array
 from firth.settings import FLAG, whole
+from firth.stored import stored_array
 from firth.text import Corpus
 from firth.topics import tables
 from firth.topics.matrix import MatrixModel

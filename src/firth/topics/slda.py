@@ -13,8 +13,8 @@ from sklearn.utils.metaestimators import available_if
 from firth.archive import State
 from firth.engine import Engine
 from firth.errors import FormatError, InputError
-from firth.estimator import stored_array
 from firth.settings import NONE, Rule, one_of
+from firth.stored import stored_array, stored_distributions, stored_value
 from firth.text import Corpus, as_corpus
 from firth.topics import tables
 from firth.topics.columns import COLUMN
@@ -196,14 +196,13 @@ class SLDA(LDA):
 
     def _restore(self, state: State) -> None:
         super()._restore(state)
-        self.classes_ = None if state["classes"] is None else np.array(state["classes"])
-        if self.classes_ is not None and (
-            self.classes_.ndim != 1 or len(set(self.classes_)) < max(2, self.classes_.size)
-        ):
+        classes = stored_value(state, "classes", list[str] | list[float] | list[bool] | None)
+        self.classes_ = None if classes is None else np.array(classes)
+        if classes is not None and len(set(classes)) < max(2, len(classes)):
             raise FormatError("the classes are not a list of different labels")
         rows = () if self.classes_ is None else self.classes_.shape
-        self.coef_ = stored_array(state, "coef", (*rows, len(self.components_)), np.float64)
-        self._from_words_ = stored_array(state, "from_words", self.doc_topic_.shape, np.float32, low=0)
+        self.coef_ = stored_array(state, "coef", (*rows, len(self.components_)), np.float64, -np.inf, np.inf)
+        self._from_words_ = stored_distributions(state, "from_words", self.doc_topic_.shape, np.float32)
 
 
 def _mean_and_spread(values: np.ndarray) -> tuple[float, float]:

@@ -3,17 +3,16 @@
 from typing import Any, ClassVar
 
 import numpy as np
-import polars as pl
 from scipy.special import softmax
 
 from firth.archive import State
 from firth.engine import Engine, Trace
-from firth.estimator import stored_array
 from firth.kernels.mixtures import Rows
 from firth.kernels.products import sparse_times_dense
 from firth.kernels.simd import pad_rows
 from firth.kernels.unigram_mixture import Clusters, reassign
 from firth.settings import NONE, Rule, number, whole
+from firth.stored import stored_distributions, stored_trace
 from firth.text import Corpus
 from firth.topics.cells import Cells, check_scale, column_sums
 from firth.topics.dirichlet import LEAST_PRIOR, MOST_PRIOR
@@ -129,8 +128,8 @@ class UnigramMixture(ProbabilisticTopicModel):
 
     def _restore(self, state: State) -> None:
         super()._restore(state)
-        self.topic_prior_ = stored_array(state, "topic_prior", (len(self.components_),), np.float64, low=1e-30)
-        self.trace_, self.n_iter_ = pl.DataFrame(state["trace"]), int(state["n_iter"])
+        self.topic_prior_ = stored_distributions(state, "topic_prior", (len(self.components_),), np.float64, low=1e-30)
+        self.trace_, self.n_iter_ = stored_trace(state), int(state["n_iter"])
 
 
 def _count(cells: Cells, doc_topic: np.ndarray, word_topic: np.ndarray) -> Clusters:

@@ -9,6 +9,7 @@ from firth.archive import State
 from firth.engine import Engine
 from firth.errors import FormatError, InputError
 from firth.settings import Rule
+from firth.stored import stored_value
 from firth.text import Corpus
 from firth.vectors import counting
 from firth.vectors.base import VectorModel
@@ -110,6 +111,6 @@ class PPMI(CountModel):
 
     def _restore(self, state: State) -> None:
         super()._restore(state)
-        self.contexts_ = [str(word) for word in state["contexts"]]
+        self.contexts_ = stored_value(state, "contexts", list[str])
         if len(self.contexts_) != self.vectors_.dim:
             raise FormatError("there is not one context word for each dimension")

@@ -7,8 +7,8 @@ import numpy as np
 from firth.archive import State
 from firth.engine import Engine
 from firth.errors import InputError
-from firth.estimator import stored_array
 from firth.settings import Rule, number, whole
+from firth.stored import stored_array
 from firth.text import Corpus
 from firth.vectors import counting
 from firth.vectors.ppmi import CountModel

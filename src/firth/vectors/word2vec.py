@@ -3,13 +3,13 @@
 from typing import Any, ClassVar
 
 import numpy as np
-import polars as pl
 
 from firth.archive import State
 from firth.engine import Engine, Trace
 from firth.errors import InputError, SettingError
 from firth.kernels.word2vec_examples import Text
 from firth.settings import NONE, Rule, number, one_of, whole
+from firth.stored import stored_trace
 from firth.text import Corpus
 from firth.vectors.base import VectorModel
 from firth.vectors.preparation import word_counts
@@ -194,7 +194,7 @@ class Word2Vec(VectorModel):
 
     def _restore(self, state: State) -> None:
         super()._restore(state)
-        self.trace_ = pl.DataFrame(state["trace"])
+        self.trace_ = stored_trace(state)
         self.sample_, self.n_shards_ = float(state["sample"]), int(state["n_shards"])
 
 
