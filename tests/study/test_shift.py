@@ -9,6 +9,7 @@ from scipy.stats import ortho_group
 
 import firth
 from firth.study import align, shift
+from firth.study.moves import Moves
 from firth.study.periods import divide
 
 RARE = [f"rare{letter}{other}" for letter in "abcde" for other in "wxyz"]
@@ -29,12 +30,19 @@ def frame():
     return pl.DataFrame(rows, ["text", "year"], orient="row")
 
 
-@pytest.mark.parametrize("model", [None, firth.Word2Vec(epochs=10)])
+@pytest.mark.parametrize("model", [None, *(firth.Word2Vec(epochs=10, random_state=seed) for seed in range(4))])
 def test_a_planted_change_of_sense_comes_first(frame, model):
     found = shift(firth.Corpus.from_frame(frame), "year", model=model)
     assert list(found.vectors) == ["1990 to 1999", "2000 to 2009"]
     assert found.table["word"][0] == "bank"
     assert found.table["distance"][0] > 3 * found.table["control"][0]
+    assert found.table["score"][0] > 0
+
+
+@pytest.mark.parametrize(("model", "min_uses"), [(None, 10), (firth.Word2Vec(epochs=10), 50)])
+def test_a_words_neighbours_show_each_sense(frame, model, min_uses):
+    """word2vec puts a word of a dozen uses anywhere, so `min_uses` has to keep those from being neighbours."""
+    found = shift(firth.Corpus.from_frame(frame), "year", model=model, min_uses=min_uses)
     near = found.neighbours("Bank", 3)
     assert near["word"][:3].is_in(THEMES[0]).all()
     assert near["word"][3:].is_in(THEMES[1]).all()
@@ -46,6 +54,22 @@ def test_rare_words_move_far_but_do_not_score(frame):
     table = shift(firth.Corpus.from_frame(frame), "year").table.filter(pl.col("word") != "bank")
     assert table.top_k(5, by="distance")["word"].is_in(RARE).all()
     assert (table.filter(pl.col("word").is_in([*RARE, "harp"]))["score"] < 0).mean() > 0.85
+
+
+def test_the_distance_is_blind_to_rotation_and_discounts_axes_of_noise():
+    rng = np.random.default_rng(0)
+    words, themes = [f"w{row}" for row in range(400)], np.eye(2)[np.arange(400) % 2]
+    one, other = (np.hstack([themes, rng.normal(0, 0.2, (400, 20))]) for _ in range(2))
+    other[0, :2] = 0, 1
+
+    def distances(*matrices):
+        return Moves.between(*(firth.WordVectors(words, each, counts=[10] * 400) for each in matrices), 10).distances
+
+    turn = ortho_group.rvs(22, random_state=1)
+    assert distances(one, one @ turn) == pytest.approx(0, abs=1e-5)
+    found = distances(one, other @ turn)
+    assert found == pytest.approx(distances(one, other), abs=1e-4)
+    assert found[0] > 5 * found[1:].max()
 
 
 def test_one_long_document_for_each_group_still_has_a_control(frame):

@@ -3,18 +3,21 @@
 from typing import NamedTuple, Self
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from sklearn.preprocessing import normalize
 
+from firth.engine.pinning import one_blas_thread
 from firth.errors import InputError
-from firth.vectors.alignment import rotation
 from firth.vectors.word_vectors import WordVectors
 
 _FEWEST_PEERS, _MOST_PEERS = 20, 300
+# A word's own standing in the controls is half believed. It is noisy, and a word that did change has both its senses
+# in every shuffled part, which makes it look loose.
+_TRUST = 0.5
 
 
 class Moves(NamedTuple):
     words: list[str]
-    distances: np.ndarray  # 1 less the cosine, after alignment
+    distances: np.ndarray  # 1 less the cosine, after alignment, in the axes that the sets share
     counts: np.ndarray  # 2 x words
 
     @classmethod
@@ -26,9 +29,7 @@ class Moves(NamedTuple):
             rows = [vectors._row(word) for word in words]
             sides.append(vectors._cosines.unit_rows(rows))
             counts.append(counts_of(vectors)[rows])
-        with threadpool_limits(1):
-            cosines = np.einsum("wd,wd->w", sides[0] @ rotation(*sides), sides[1])
-        return cls(words, 1 - cosines, np.array(counts))
+        return cls(words, 1 - _aligned_cosines(*sides), np.array(counts))
 
     @property
     def rarity(self) -> np.ndarray:
@@ -57,7 +58,21 @@ class Moves(NamedTuple):
         owners = [places.get(word, len(places)) for control in controls for word in control.words]
         looseness = np.bincount(owners, (distances - mean) / spread, len(places) + 1)[:-1] / len(controls)
         mean, spread = among_peers(self.rarity)
-        return mean + spread * looseness, spread
+        return mean + _TRUST * looseness * spread, spread
+
+
+def _aligned_cosines(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Of each row with its partner after the Procrustes rotation, with each axis weighed by how far the sets share it.
+
+    Two fits agree in a few strong axes, and fill the rest with their own noise. In a plain cosine the many weak axes
+    outweigh the few strong ones, and a real change is lost among the chance moves of rare words.
+    """
+    one, other = one.astype(np.float64), other.astype(np.float64)
+    with one_blas_thread():
+        # The rotation is left @ right. Here each set is turned part of the way.
+        left, shared, right = np.linalg.svd(one.T @ other)
+        one, other = normalize(one @ left * np.sqrt(shared)), normalize(other @ right.T * np.sqrt(shared))
+    return np.einsum("wd,wd->w", one, other)
 
 
 def common_words(one: WordVectors, other: WordVectors, min_uses: int) -> list[str]:

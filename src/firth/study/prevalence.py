@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 from scipy.special import stdtr, stdtrit
-from threadpoolctl import threadpool_limits
 
+from firth.engine.pinning import one_blas_thread
 from firth.errors import FirthWarning
 from firth.evaluate.topic_set import check_model
 from firth.settings import FLAG, whole
@@ -78,7 +78,7 @@ def effects(
     """
     whole(0, 100).check("refits", refits)
     question = Question(by, adjust, interact, cluster_by, groups, baseline, smooth, weights, metadata)
-    with threadpool_limits(1):
+    with one_blas_thread():
         design = Design(check_model(model).corpus_, question)
     terms, baselines, contrasts = design.effects()
     found = _estimate(model, design, contrasts, uncertainty)
@@ -112,7 +112,7 @@ def shares(
     The options are those of `effects`. With `adjust`, a share is that of documents that are average in those columns.
     """
     question = Question(by, adjust, None, cluster_by, groups, None, smooth, weights, metadata)
-    with threadpool_limits(1):
+    with one_blas_thread():
         design = Design(check_model(model).corpus_, question, as_trend=True)
     found = _estimate(model, design, design.means(), uncertainty)
     _warn_of_doubts(model, design, design.by.points.cast(pl.String).to_list(), found)
@@ -128,7 +128,7 @@ def _estimate(
     FLAG.check("uncertainty", uncertainty)
     shown = model.curated().fold(outcomes.document_shares(model, design.rows)) if shown is None else shown
     doubts = outcomes.share_variances(model, shown, design.rows) if uncertainty else None
-    with threadpool_limits(1):
+    with one_blas_thread():
         found = ClusteredFit(design.matrix, shown, design.clusters, design.weights, doubts).contrasts(contrasts)
     return found._replace(mixture_error=found.mixture_error * np.nan) if doubts is None else found
 

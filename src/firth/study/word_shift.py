@@ -34,6 +34,8 @@ DIM = 100
 _WORDS_A_DIMENSION, _FEWEST_WORDS = 4, 8
 # Long documents are cut, so that even one document for each group can be shuffled.
 _FEWEST_PIECES, _SHORTEST_PIECE = 200, 50
+# In standard deviations. Among thousands of words, dozens pass two by chance.
+_MARGIN = 3
 
 
 def shift(
@@ -122,9 +124,10 @@ class Shift:
     def table(self) -> pl.DataFrame:
         """word, score, distance, control, group, other, count, other_count.
 
-        `distance` is 1 less the cosine of the word's two vectors. `control` is what to expect of it by chance, from
-        documents dealt out at random (Dubossarsky, Weinshall and Grossman 2017). `score` is the excess, less two
-        standard deviations of words as rare. With more than two parts, a word has the row of its highest score.
+        `distance` is 1 less the cosine of the word's two vectors, with each axis weighed by how far the parts share it.
+        `control` is what to expect of it by chance, from documents dealt out at random (Dubossarsky, Weinshall and
+        Grossman 2017). `score` is the excess, less three standard deviations of words as rare. With more than two
+        parts, a word has the row of its highest score.
         """
         names, real = list(self.vectors), list(self.vectors.values())
         controls = [self._train(self._dealt(shuffle)) for shuffle in range(self._shuffles)]
@@ -132,7 +135,8 @@ class Shift:
         for one, other in combinations(range(len(names)), 2):
             moves, *shuffled = (Moves.between(each[one], each[other], self._min_uses) for each in [real, *controls])
             mean, spread = moves.noise(shuffled)
-            scores = {"score": moves.distances - mean - 2 * spread, "distance": moves.distances, "control": mean}
+            excess = moves.distances - mean - _MARGIN * spread
+            scores = {"score": excess, "distance": moves.distances, "control": mean}
             counts = dict(zip(("count", "other_count"), moves.counts, strict=True))
             tables.append(
                 pl.DataFrame({"word": moves.words, **scores, "group": names[one], "other": names[other], **counts})
