@@ -119,18 +119,26 @@ def _find_layout(lines: _Lines, separators: str, options: Options) -> tuple[_Dia
 
 
 def _quotes_are_text(lines: _Lines, dialect: _Dialect, header: int, width: int) -> bool:
-    """Many programs write TSV with no quoting. There each line is a full row, and quotes need not pair up."""
+    """Many programs write TSV with no quoting. There each line is a full row, and quotes need not pair up.
+
+    Quotes around a line break that is not of the rows' kind are real: Excel ends rows with CR LF, and lines with LF.
+    """
 
     def body() -> Iterator[str]:
         return (line for line in islice(lines(), header, None) if not line.isspace())
 
     if dialect.separator != "\t" or any(line.count("\t") != width - 1 for line in body()):
         return False
-    reader = _reader(body(), dialect, strict=True)
+    row_end = _line_end(next(body(), ""))
     try:
-        return any(len(row) != width or reader.line_num != number for number, row in enumerate(reader, 1))
-    except csv.Error:
+        rows = _split(body, dialect, 0, "")
+        return any(len(row) != width or row_end in map(_line_end, taken[:-1]) for row, _, taken in rows)
+    except InputError:
         return True
+
+
+def _line_end(line: str) -> str:
+    return line[len(line.rstrip("\r\n")) :]
 
 
 def _split(lines: _Lines, dialect: _Dialect, header: int, where: str) -> Iterator[_Row]:
