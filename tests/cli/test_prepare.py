@@ -37,12 +37,81 @@ def test_commands_take_the_file_and_give_what_they_give_for_the_texts(cli, fitte
     assert cli("infer", fitted, "c.firth").out == expected
 
 
+@pytest.mark.parametrize(
+    ("words", "command"),
+    [
+        *(("", f"fit IN --model {kind} -k 2 --json") for kind in ("lsa", "pca", "nmf", "sparse-coding", "kmeans")),
+        *(("", f"fit IN --model {kind} -k 2 --iterations 3 --json") for kind in ("word-clusters", "plsa", "mixture")),
+        ("", "fit IN --model ctm -k 2 --iterations 2 --json"),
+        ("", "fit IN --model hlda --iterations 3 --json"),
+        ("", "fit IN --model dtm --time change --bins 2 -k 2 --iterations 2 --json"),
+        ("", "fit IN --model slda --target change -k 2 --iterations 3 --json"),
+        ("--stop-words none", "fit IN --model hmm-lda -k 2 --iterations 3 --json"),
+        ("--deduplicate --phrases", "fit IN -k 2 --iterations 3 --hold-out 0.2 --json"),
+        ("", "choose-k IN -k 2,3 --seeds 2 --iterations 3 --json"),
+        ("--stop-words none", "shift IN --by change --dim 3 --shuffles 1 --json"),
+    ],
+)
+def test_what_learns_from_the_file_prints_what_it_prints_for_the_texts(cli, words, command):
+    options = *READING, *words.split()
+    cli("prepare", "texts.csv", *options, "-o", "c.firth")
+    expected = cli(*command.replace("IN", "texts.csv").split(), *options)
+    assert expected.status == 0
+    assert cli(*command.replace("IN", "c.firth").split()).out == expected.out
+
+
+@pytest.mark.parametrize("model", ["skipgram --epochs 1", "ppmi --window sentence", "svd --dim 3"])
+def test_vectors_from_the_file_are_those_from_the_texts(cli, folder, model):
+    cli("prepare", "texts.csv", *READING, "--stop-words", "none", "-o", "c.firth")
+    cli("embed", "c.firth", "--model", *model.split(), "-o", "a.bin")
+    cli("embed", "texts.csv", *READING, "--model", *model.split(), "-o", "b.bin")
+    assert (folder / "a.bin").read_bytes() == (folder / "b.bin").read_bytes()
+
+
+@pytest.mark.usefixtures("prepared")
+@pytest.mark.parametrize(
+    "command", ["infer m.firth IN", "infer m.firth IN --split none", "evaluate m.firth IN --reference IN --json"]
+)
+def test_new_documents_in_a_file_are_split_and_read_as_the_model_s_were(cli, fit, in_pieces, command):
+    fit("--id", "ref", "--split", 5, "--stem", "--iterations", 5)
+    expected = cli(*command.replace("IN", "texts.csv").split())
+    assert expected.status == 0
+    in_pieces()
+    assert cli(*command.replace("IN", "c.firth").split()).out == expected.out
+
+
+def test_pieces_are_not_split_again(cli, fit):
+    fit("--split", 5, "--iterations", 5)
+    cli("prepare", "texts.csv", *READING, "--split", 8, "-o", "c.firth")
+    assert cli("infer", "m.firth", "c.firth").out == cli("infer", "m.firth", "texts.csv", *READING, "--split", 8).out
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "search m.firth river --method blend --json",
+        "search m.firth --like 003 --json",
+        "evaluate m.firth --target change --stability 1 --json",
+        "effects m.firth --by change --json",
+        "methods m.firth",
+    ],
+)
+def test_a_model_of_the_file_answers_as_a_model_of_the_texts(cli, fit, command):
+    fit("--id", "ref", "--iterations", 5)
+    expected = cli(*command.split())
+    assert expected.status == 0
+    cli("prepare", "texts.csv", *READING, "-o", "c.firth")
+    assert cli("fit", "c.firth", "-k", 2, "--iterations", 5, "-o", "m.firth").status == 0
+    assert cli(*command.split()).out == expected.out
+
+
 @pytest.mark.usefixtures("prepared")
 @pytest.mark.parametrize(
     ("command", "fault"),
     [
         ("fit c.firth -k 2 --min-df 3", "c.firth is prepared already, so --min-df cannot apply"),
         ("infer MODEL c.firth --split 5", "so --split cannot apply"),
+        ("evaluate MODEL c.firth --split 5", "so --split cannot apply"),
         ("embed c.firth -o v.firth --stop-words none", "so --stop-words cannot apply"),
         ("fit c.firth -k 2 -o c.firth", "which is an input"),
         ("fit MODEL -k 2", "not documents"),

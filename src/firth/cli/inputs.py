@@ -97,7 +97,7 @@ def open_corpus(inputs: list[str], typed: dict[str, Any], defaults: dict[str, An
     if defaults.get("stop_words", "auto") is None and STOP_LIST in corpus.summary.removed:
         say(
             f"Warning: {inputs[0]} has lost its stop words, and this model learns better with them in place. "
-            "To keep them, run firth prepare again with --stop-words none."
+            f"To keep them, run firth prepare again with --stop-words none{' --min-count 5' * ('min_df' in defaults)}."
         )
     return corpus
 

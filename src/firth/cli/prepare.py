@@ -26,7 +26,8 @@ def prepare(
 ) -> None:
     """Turn documents into a corpus file, even if they are larger than memory.
 
-    Every command that takes documents takes that file. For firth embed, prepare with --stop-words none.
+    Every command that takes documents takes that file, with its words as they were chosen here. For the words that
+    firth embed would choose, give: --stop-words none --min-count 5
     """
     from firth.text.on_disk import write_corpus
 

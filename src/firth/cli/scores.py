@@ -11,7 +11,7 @@ from firth.cli.files import load_topic_model
 from firth.cli.inputs import Reading, _given
 from firth.cli.model_options import given
 from firth.cli.spelling import long_flag, respell
-from firth.cli.tables import _read_like
+from firth.cli.tables import read_like
 from firth.cli.terminal import say, show, show_data, show_list
 from firth.cli.topics import _with_commas
 from firth.errors import InputError, SettingError
@@ -100,10 +100,10 @@ def aligned(rows: list[list[str]], n_left: int = 0) -> list[str]:
 def _read(model: "TopicModel", paths: list[str], reading: Reading) -> "Corpus":
     """As `firth infer` reads: with the model's own columns and split, unless others are given."""
     from firth.text import as_corpus
+    from firth.text.readers import read_records
 
-    options, source = reading.options(), model.corpus_.source
-    split = options.pop("split", source.get("split"))
-    corpus = as_corpus(_read_like(source, paths, options), lexicon=model.corpus_.lexicon, split=split)
+    documents, split = read_like(model, paths, reading, read_records)
+    corpus = as_corpus(documents, lexicon=model.corpus_.lexicon, split=split)
     name, known, unknown = textwrap.shorten(", ".join(paths), 200), corpus.n_tokens.sum(), corpus.n_unknown.sum()
     if not known:
         raise InputError(f"The model holds topics, and knows no word of {name}. Give it documents, and check `text=`.")

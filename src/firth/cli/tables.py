@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     import polars as pl
 
     from firth.text import Corpus
-    from firth.text.readers import Records
     from firth.text.shelf import Shelf
     from firth.topics.base import TopicModel
 
@@ -80,18 +79,11 @@ def export(model: ModelFile, output: TableFile = None, as_json: AsJson = False) 
 
 def _batches(model: "TopicModel", inputs: list[str], reading: Reading, shelf: "Shelf") -> Iterator["Corpus"]:
     """The new documents in the model's vocabulary. Their summary is told as soon as the last batch is read."""
-    from firth.text import as_corpus
-    from firth.text.conversion import is_prepared, open_prepared
+    from firth.text import Corpus, as_corpus
     from firth.text.readers import shelve_records
     from firth.topics.streaming import batches_of
 
-    options, source, split = reading.options(), model.corpus_.source, None
-    read: Iterable[Any]
-    if is_prepared(inputs):
-        read = batches_of(open_prepared(inputs[0], options))
-    else:
-        split = options.pop("split", source.get("split"))
-        read = _with_own_columns(partial(shelve_records, inputs, shelf), source, options).batches()
+    documents, split = read_like(model, inputs, reading, partial(shelve_records, onto=shelf))
 
     def summarised(batches: Iterable[Any]) -> Iterator["Corpus"]:
         totals = dict.fromkeys(("n_documents", "n_tokens", "n_empty"), 0)
@@ -104,7 +96,7 @@ def _batches(model: "TopicModel", inputs: list[str], reading: Reading, shelf: "S
                     say(f"Split the texts as the model's were (--split {split}); --split none keeps them whole.")
             yield corpus
 
-    return summarised(read)
+    return summarised(batches_of(documents) if isinstance(documents, Corpus) else documents.batches())
 
 
 def _say_what_weights_are(model: "TopicModel") -> None:
@@ -146,14 +138,17 @@ def put_table(table: "pl.DataFrame | Iterable[pl.DataFrame]", output: str | None
     say(f"Wrote {n_rows:,} row{'s' * (n_rows != 1)} to {output}.")
 
 
-def _read_like(source: dict[str, Any], inputs: list[str], options: dict[str, Any]) -> "Records | Corpus":
-    """New documents as a whole, read as `infer` reads them."""
+def read_like(model: "TopicModel", inputs: list[str], reading: Reading, read: Callable[..., Any]) -> tuple[Any, Any]:
+    """New documents, from `read` or from a corpus file, and how to split them. The model's options fill the gaps."""
     from firth.text.conversion import is_prepared, open_prepared
-    from firth.text.readers import read_records
 
-    if is_prepared(inputs):
-        return open_prepared(inputs[0], options)
-    return _with_own_columns(partial(read_records, inputs), source, options)
+    options, source = reading.options(), model.corpus_.source
+    split = options.get("split", source.get("split"))
+    if not is_prepared(inputs):
+        options.pop("split", None)
+        return _with_own_columns(partial(read, inputs), source, options), split
+    corpus = open_prepared(inputs[0], {name: value for name, value in options.items() if value is not None})
+    return corpus, None if corpus.texts is None or "split" in corpus.source else split
 
 
 def _with_own_columns(read: Callable[..., Any], source: dict[str, Any], options: dict[str, Any]) -> Any:

@@ -53,7 +53,7 @@ def is_prepared(paths: list[str]) -> bool:
 def open_prepared(path: str, options: dict[str, Any]) -> Corpus:
     """`options` are those of `read` that the user gave, which come too late."""
     if options:
-        reading_options(dict(options))
+        reading_options({name: value for name, value in options.items() if name != "split"})
         named, them = ", ".join(f"`{name}=`" for name in options), "it" if len(options) == 1 else "them"
         raise SettingError(
             f"{path} is prepared already, so {named} cannot apply. Leave {them} out, or give {them} to firth prepare "
@@ -68,11 +68,14 @@ def as_corpus(
     """Take a Corpus, Records, texts, a frame, token lists or a matrix.
 
     With a lexicon the result is in its vocabulary, however few of the words it knows. Without one, texts are prepared
-    with `preparation` and all else is taken as it is. `metadata` replaces any that X has. `split` applies to texts.
+    with `preparation` and all else is taken as it is. `metadata` replaces any that X has. `split` applies to texts,
+    and with a lexicon also to those of a Corpus that are still whole.
     """
     if inputs.is_frame(X) and not _is_numeric(X):
         X = frame_records(X)
     if isinstance(X, Corpus):
+        if lexicon is not None and split is not None and X.texts is not None and "split" not in X.source:
+            X = _of_texts(X.texts[:], X.ids, X.metadata, lexicon, split, {})
         corpus = X if lexicon is None else _translate(X, lexicon)
         if metadata is None:
             return corpus
