@@ -7,7 +7,9 @@ import pytest
 import scipy.sparse
 
 import firth
+from firth import catalog
 from firth.engine import memory
+from firth.text import tallying
 
 GB = 10**9
 
@@ -19,7 +21,7 @@ def meminfo(swap=0):
 V2 = {"proc/self/cgroup": "0::/a/b\n", "sys/fs/cgroup/a/b/memory.max": "max\n", "sys/fs/cgroup/a/memory.max": f"{GB}\n"}
 V1 = {"proc/self/cgroup": "5:cpu:/\n4:memory:/hidden\n", "sys/fs/cgroup/memory/memory.limit_in_bytes": f"{GB}\n"}
 ULIMIT = {
-    "proc/self/limits": f"Max data size   unlimited   unlimited   bytes\nMax address space   {GB}   unlimited   bytes\n",
+    "proc/self/limits": f"Max data size  unlimited  unlimited  bytes\nMax address space  {GB}  unlimited  bytes\n",
     "proc/self/status": "Name:\tpython\nVmSize:\t 3000 kB\nVmData:\t 2000 kB\n",
 }
 
@@ -61,14 +63,68 @@ def test_a_fit_is_refused_at_once_with_the_cure(system):
         firth.LDA(10_000).fit(corpus)
 
 
-@pytest.mark.parametrize(
-    "model", [firth.LDA(40, max_iter=1), firth.LSA(40), firth.SphericalKMeans(40, max_iter=1)], ids=lambda m: m.kind
-)
-def test_the_estimate_is_never_more_than_a_fit_takes(model):
-    corpus = firth.Corpus.from_counts(np.random.default_rng(0).poisson(0.02, (600, 400)))
-    model.fit(corpus)  # compiles
+def test_tokens_count_as_well_as_the_result(system):
+    system(meminfo() | V2)
+    corpus = firth.Corpus.from_counts([[10**8, 1], [1, 10**8]])
+    with pytest.raises(firth.SettingError, match=r"needs at least 2\.0 GB"):
+        firth.LDA(2).fit(corpus)
+    firth.LDA(2, inference="vb", max_iter=1).fit(corpus)
+
+
+def test_a_file_larger_than_memory_is_not_read_but_can_be_prepared(system, tmp_path, monkeypatch):
+    (path := tmp_path / "a.txt").write_text("river boat\n" * 1000)
+    system({"proc/meminfo": "MemTotal: 10 kB\n"})
+    monkeypatch.setattr(memory, "_SURE_TO_FIT", 0)
+    with pytest.raises(firth.SettingError, match=r"This input needs .* firth prepare"):
+        firth.read(path)
+    assert len(firth.prepare(path, tmp_path / "c.firth")) == 1000
+
+
+def test_cells_are_counted_and_tallied_in_runs_as_they_are_at_once(monkeypatch):
+    monkeypatch.setattr(tallying, "TOKENS_A_RUN", 20)
+    monkeypatch.setattr("firth.text.corpus._FEW_TOKENS", 0)
+    counts = np.random.default_rng(0).poisson(0.8, (40, 9)) * (np.arange(40) % 5 > 0)[:, None]
+    corpus = firth.Corpus.from_tokens([np.repeat(list("abcdefghi"), row)[::-1].tolist() for row in counts])
+    assert corpus._n_cells() == np.count_nonzero(counts)
+    assert "counts" not in vars(corpus)
+    np.testing.assert_array_equal(corpus.counts.toarray(), counts)
+    assert corpus.counts.has_canonical_format
+
+
+def random_corpus(n_documents, n_words, length):
+    words = np.random.default_rng(0).permutation(np.arange(n_documents * length) % n_words).astype(str)
+    return firth.Corpus.from_tokens(words.reshape(-1, length).tolist(), metadata={"year": np.arange(n_documents) % 3})
+
+
+def every_model():
+    for kind in catalog.TOPIC_MODELS:
+        model = catalog.model_class(kind)()
+        settings = {"n_topics": 16, "max_iter": 1, "start_iter": 1, "time": "year"}
+        yield model.set_params(**{name: settings[name] for name in settings.keys() & model.get_params()})
+    yield from (firth.LDA(16, inference=inference, max_iter=1) for inference in ("vb", "ep"))
+    yield from (firth.Word2Vec(16, epochs=1), firth.PPMI(), firth.PPMISVD(dim=16))
+
+
+def peak_over_estimate(model, corpus):
     tracemalloc.start()
-    model.fit(corpus)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert model.doc_topic_.nbytes <= model._memory_needed(corpus) <= peak
+    try:
+        model.fit(corpus, np.arange(len(corpus)) % 2)
+        return tracemalloc.get_traced_memory()[1] / model._memory_needed(corpus)
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.filterwarnings("ignore::firth.FirthWarning")
+@pytest.mark.parametrize("model", [*every_model()], ids=lambda model: f"{model.kind}{getattr(model, 'inference', '')}")
+def test_the_estimate_is_never_more_than_a_fit_takes(model):
+    # Compiling would count.
+    model.fit(random_corpus(40, 40, 10), np.arange(40) % 2)
+    for shape in (1500, 40, 2), (40, 1500, 40), (60, 600, 300):
+        assert peak_over_estimate(model, random_corpus(*shape)) >= 1
+
+
+@pytest.mark.parametrize("inference", ["gibbs", "vb"])
+def test_the_estimate_for_lda_is_most_of_what_it_takes(inference):
+    model = firth.LDA(48, inference=inference, max_iter=2, n_jobs=1)
+    model.fit(random_corpus(60, 60, 10))
+    assert 1 <= peak_over_estimate(model, random_corpus(3000, 3000, 40)) < 1.5

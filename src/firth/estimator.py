@@ -17,7 +17,7 @@ from firth import archive
 from firth.archive import State
 from firth.engine import Engine
 from firth.engine.checkpoints import active_checkpoints
-from firth.engine.memory import require_memory
+from firth.engine.memory import Footprint, require_memory
 from firth.errors import FirthError
 from firth.settings import FLAG, NONE, Rule, whole
 from firth.stored import stored_value
@@ -76,9 +76,16 @@ class Estimator(BaseEstimator):
         return Engine(self.n_jobs, verbose=self.verbose, checkpoints=checkpoints)
 
     def _memory_needed(self, corpus: Corpus) -> int:
-        """The bytes that a fit must fill at one time. A model adds what it is sure of, and never a guess."""
-        n_words = corpus.shape[1]
-        return 4 * n_words * min(int(getattr(self, "dim", 1)), n_words)
+        """The least that a fit on this machine must fill, in bytes."""
+        each, (n_documents, n_words) = self._footprint(), corpus.shape
+        width = max(1, min(int(getattr(self, "n_topics", getattr(self, "dim", 1))), n_words))
+        n_tokens = int(corpus.n_tokens.sum(dtype=np.float64)) if each.token else 0
+        n_cells = corpus._n_cells() if each.cell else 0
+        return each.token * n_tokens + each.cell * n_cells + width * (each.document * n_documents + each.word * n_words)
+
+    def _footprint(self) -> Footprint:
+        """A model counts what it is sure of, and never a guess."""
+        return Footprint(word=4)
 
     def _memory_cure(self) -> str:
         sizes = [f"`{name}=`" for name in ("n_topics", "dim", "depth") if hasattr(self, name)]

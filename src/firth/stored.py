@@ -11,6 +11,7 @@ from typing import Any, TypeVar, get_args, get_origin, get_type_hints, is_typedd
 import numpy as np
 import polars as pl
 
+from firth import archive
 from firth.errors import FormatError
 
 Record = TypeVar("Record")
@@ -29,8 +30,8 @@ def stored_array(
     fits = isinstance(array, np.ndarray) and array.dtype == dtype and array.ndim == len(shape)
     if not (fits and all(wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True))):
         raise FormatError(f"the array '{name}' has the wrong shape or type")
-    if array.size:
-        least, most = float(array.min()), float(array.max())
+    for stretch in archive.stretches(np.atleast_1d(array)) if array.size else ():
+        least, most = float(stretch.min()), float(stretch.max())
         if not (np.isfinite([least, most]).all() and low <= least and most <= high):
             raise FormatError(f"the array '{name}' holds values out of range")
     return array
@@ -39,8 +40,9 @@ def stored_array(
 def stored_distributions(state: Mapping[str, Any], name: str, shape: Shape, dtype: type, low: float = 0) -> Any:
     """An array of probabilities that sum to 1 along its last axis."""
     array = stored_array(state, name, shape, dtype, low)
-    if (np.abs(array.sum(axis=-1, dtype=np.float64) - 1) > _SUM_TOLERANCE).any():
-        raise FormatError(f"the probabilities in '{name}' do not sum to 1")
+    for stretch in archive.stretches(np.atleast_2d(array)):
+        if (np.abs(stretch.sum(axis=-1, dtype=np.float64) - 1) > _SUM_TOLERANCE).any():
+            raise FormatError(f"the probabilities in '{name}' do not sum to 1")
     return array
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from firth.errors import SettingError
 
@@ -12,13 +13,22 @@ ROOT = Path("/")
 _SURE_TO_FIT = 1 << 26
 
 
-def require_memory(needed: int, cure: str) -> None:
+class Footprint(NamedTuple):
+    """The bytes that a fit is sure to hold at one time. What it holds only for a while may come on top."""
+
+    token: int = 0
+    cell: int = 0  # for each count of the documents x words matrix that is not zero
+    document: int = 0  # for each topic of each document
+    word: int = 0  # for each topic, or dimension, of each word
+
+
+def require_memory(needed: int, cure: str, work: str = "This fit") -> None:
     """`needed` is a lower bound in bytes, so that nothing is refused which would have worked."""
     if needed <= _SURE_TO_FIT:
         return
     most, whose = min(_limits(), default=(math.inf, ""))
     if needed > most:
-        raise SettingError(f"This fit needs at least {_size(needed)} of memory, and {whose} {_size(most)}. {cure}")
+        raise SettingError(f"{work} needs at least {_size(needed)} of memory, and {whose} {_size(most)}. {cure}")
 
 
 def _limits() -> Iterator[tuple[float, str]]:

@@ -7,8 +7,8 @@ import numpy as np
 
 from firth.evaluate.topic_set import TopicSet
 from firth.text import Corpus
-from firth.text.filters import tally
 from firth.text.stream import count_by_row, offsets_of
+from firth.text.tallying import tally
 
 _RUN, _LEAST_DOCUMENTS = 4, 5
 _TIMES_CHANCE = 10

@@ -17,7 +17,7 @@ from firth import archive
 from firth.display import Displayed
 from firth.errors import FirthWarning, InputError, SettingError
 from firth.text import corpus_file, inputs, storage
-from firth.text.filters import Filters, count_words, tally, term_ids
+from firth.text.filters import Filters, count_words, term_ids
 from firth.text.learning import learn
 from firth.text.lexicon import Encoded, Lexicon, encode
 from firth.text.preparation import Preparation, check_names
@@ -37,6 +37,9 @@ from firth.text.splitting import (
 from firth.text.stored_texts import StoredTexts
 from firth.text.stream import offsets_of, take_rows
 from firth.text.summary import Summary, counted
+from firth.text.tallying import count_cells, tally
+
+_FEW_TOKENS = 1 << 24
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -214,6 +217,12 @@ class Corpus(Displayed):
             duplicate_of=None if self.duplicate_of is None else _first_of_each(self.duplicate_of[chosen]),
             source=self._derived_source(),
         )
+
+    def _n_cells(self) -> int:
+        """`counts.nnz`, without making a matrix that might be too large."""
+        if self.tokens is None or len(self.tokens) <= _FEW_TOKENS or "counts" in vars(self):
+            return self.counts.nnz
+        return count_cells(*self._sequence(), len(self.lexicon))
 
     def _described(self, rows: slice) -> Corpus:
         """All that a table tells of a run of rows, without the documents themselves."""

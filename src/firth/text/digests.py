@@ -4,6 +4,7 @@ import hashlib
 
 import numpy as np
 
+from firth import archive
 from firth.text.corpus import Corpus
 
 
@@ -21,5 +22,6 @@ def digests(corpus: Corpus) -> dict[str, str]:
 def _hash(arrays: list[np.ndarray]) -> str:
     digest = hashlib.sha256()
     for array in arrays:
-        digest.update(np.ascontiguousarray(array).data)
+        for stretch in archive.stretches(array):
+            digest.update(np.ascontiguousarray(stretch).data)
     return digest.hexdigest()[:16]

@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-import scipy.sparse
 
 from firth.errors import InputError, SettingError
 from firth.settings import whole
 from firth.text.spilling import Part
 from firth.text.stream import Kind, Stream, intern
 from firth.text.summary import counted, quoted
+from firth.text.tallying import tally
 
 # Below either size the "auto" rules remove nothing.
 _REAL_DOCUMENTS, _REAL_WORDS = 50, 2000
@@ -144,16 +144,6 @@ def term_ids(terms: pl.DataFrame, keys: pl.Series) -> np.ndarray:
     """For each term, the place of its key among `keys`, or -1."""
     ids = pl.DataFrame({"key": keys, "id": np.arange(len(keys), dtype=np.int32)})
     return terms.select("key").join(ids, on="key", how="left", maintain_order="left")["id"].fill_null(-1).to_numpy()
-
-
-def tally(tokens: np.ndarray, offsets: np.ndarray, n_words: int) -> scipy.sparse.csr_matrix:
-    """The documents x words matrix of counts, with sorted indices."""
-    ones = np.ones(len(tokens), np.int32)
-    counts = scipy.sparse.csr_matrix((ones, tokens, offsets), shape=(len(offsets) - 1, n_words))
-    # Two transposes sort the rows in linear time, and leave the caller's arrays alone.
-    by_word = counts.tocsc()
-    by_word.sum_duplicates()
-    return by_word.tocsr()
 
 
 def _check_frequency(name: str, value: Any) -> None:

@@ -13,6 +13,7 @@ from sklearn.base import TransformerMixin
 from firth.archive import State
 from firth.display import Displayed
 from firth.engine import Engine
+from firth.engine.memory import Footprint
 from firth.errors import FirthWarning, FormatError, InputError
 from firth.estimator import Estimator
 from firth.settings import Rule, whole
@@ -181,11 +182,9 @@ class TopicModel(Displayed, TransformerMixin, Curatable, ABC):
         tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
 
-    def _memory_needed(self, corpus: Corpus) -> int:
-        """That of the result. Where topics are amounts, `components_` may be mostly zeros that take no room."""
-        n_documents, n_words = corpus.shape
-        n_topics = max(1, min(int(getattr(self, "n_topics", 1)), n_documents, n_words))
-        return n_topics * (4 * n_documents + 8 * n_words * (self._weight_kind != "amounts"))
+    def _footprint(self) -> Footprint:
+        """That of a fit on counts: the matrix, its `Cells` both ways, the working tables and the result."""
+        return Footprint(cell=32, document=8, word=12)
 
     def _topic_shares(self, corpus: Corpus) -> np.ndarray:
         """`topic_shares_`, after `_fit` on this corpus."""

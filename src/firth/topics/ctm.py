@@ -10,6 +10,7 @@ import polars as pl
 
 from firth.archive import State
 from firth.engine import Engine, random_key
+from firth.engine.memory import Footprint
 from firth.engine.pinning import one_blas_thread
 from firth.errors import FormatError, InputError
 from firth.kernels.logistic_normal import find_modes
@@ -150,6 +151,9 @@ class CTM(ProbabilisticTopicModel):
     ) -> list[list[str]]:
         """Draw documents by the generative story. `metadata` gives the `prevalence` values of them all."""
         return ProbabilisticTopicModel.sample(self._given(metadata), n_documents, length, random_state=random_state)
+
+    def _footprint(self) -> Footprint:
+        return Footprint(cell=32, document=24, word=20)
 
     def _fit(self, corpus: Corpus, engine: Engine) -> None:
         require_whole_counts(corpus, "CTM")

@@ -10,6 +10,7 @@ import polars as pl
 
 from firth.archive import State
 from firth.engine import Engine
+from firth.engine.memory import require_memory
 from firth.errors import FirthWarning, InputError
 from firth.estimator import draw_seed
 from firth.kernels.mixtures import Rows, log_likelihoods
@@ -155,11 +156,14 @@ class DTM(TopicsOverTime):
 
     def _check_periods(self, corpus: Corpus) -> None:
         n_periods, n_words = len(self._periods_), corpus.shape[1]
-        if (n_periods + 1) * n_words * padded(self.n_topics) > MAX_WEIGHTS:
+        cure = "Ask for fewer periods with `bins=`, or fewer words with `max_words=`."
+        if (n_weights := (n_periods + 1) * n_words * padded(self.n_topics)) > MAX_WEIGHTS:
             raise InputError(
                 f"{n_periods:,} periods of {n_words:,} words in {self.n_topics:,} topics would take too much memory. "
-                "Ask for fewer periods with `bins=`, or fewer words with `max_words=`."
+                + cure
             )
+        # The counts, the logits and the probabilities, in float32.
+        require_memory(12 * n_weights, cure)
         if n_periods == 1:
             message = f"Every document is in the period {self.periods_[0]!r}, so nothing can drift. See `bins=`."
             warnings.warn(message, FirthWarning, stacklevel=4)

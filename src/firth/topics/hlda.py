@@ -11,6 +11,7 @@ from scipy.special import softmax
 
 from firth.archive import State
 from firth.engine import Engine
+from firth.engine.memory import Footprint
 from firth.errors import FormatError, InputError
 from firth.kernels.mixtures import Rows, log_likelihoods
 from firth.kernels.nested_crp import MAX_TOKENS, Priors
@@ -125,6 +126,9 @@ class HLDA(ProbabilisticTopicModel):
             raise InputError("Every document is empty, so there are no topics to find.")
         if (n_tokens := corpus.n_tokens.sum(dtype=np.float64)) > MAX_TOKENS:
             raise InputError(f"The corpus has {n_tokens:,.0f} tokens, and HLDA takes at most {MAX_TOKENS:,}.")
+
+    def _footprint(self) -> Footprint:
+        return Footprint(token=5)
 
     def _fit(self, corpus: Corpus, engine: Engine) -> None:
         require_whole_counts(corpus, "Gibbs sampling")

@@ -9,6 +9,7 @@ import polars as pl
 
 from firth.archive import State
 from firth.engine import Engine
+from firth.engine.memory import Footprint
 from firth.errors import FirthWarning, InputError
 from firth.estimator import draw_seed
 from firth.kernels.class_gibbs import TOPIC_CLASS
@@ -176,6 +177,9 @@ class HMMLDA(ProbabilisticTopicModel):
         if corpus.lexicon._reader.stop_words:
             message = "HMM-LDA learns syntax from the words that a stop list removes. Keep them with `stop_words=None`."
             warnings.warn(message, FirthWarning, stacklevel=3)
+
+    def _footprint(self) -> Footprint:
+        return Footprint(token=14, document=12, word=20)
 
     def _fit(self, corpus: Corpus, engine: Engine) -> None:
         alpha = self.doc_topic_prior or 5 / self.n_topics

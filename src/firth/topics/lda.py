@@ -10,6 +10,7 @@ from sklearn.utils.metaestimators import available_if
 
 from firth.archive import State
 from firth.engine import Engine, Trace
+from firth.engine.memory import Footprint
 from firth.errors import SettingError
 from firth.kernels.mixtures import Rows, fold_in
 from firth.kernels.simd import aligned_zeros, pad_rows
@@ -164,6 +165,9 @@ class LDA(ProbabilisticTopicModel):
         model.topic_names_, model.topic_shares_ = self.topic_names_, posterior.shares()
         model._stream_, model._choices_ = posterior.stream, self._choices_
         return self._adopt(model)
+
+    def _footprint(self) -> Footprint:
+        return Footprint(token=10, document=6, word=14) if self.inference == "gibbs" else super()._footprint()
 
     def _fit(self, corpus: Corpus, engine: Engine) -> None:
         alpha = _one_each("doc_topic_prior", self.doc_topic_prior, 5 / self.n_topics, int(self.n_topics), "topic")

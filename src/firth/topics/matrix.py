@@ -9,6 +9,7 @@ from scipy.sparse import csr_matrix
 
 from firth.archive import State
 from firth.engine import Engine, Trace
+from firth.engine.memory import Footprint
 from firth.engine.pinning import one_blas_thread
 from firth.errors import InputError
 from firth.kernels.simd import pad_rows
@@ -41,6 +42,10 @@ class MatrixModel(TopicModel):
     @abstractmethod
     def _project(self, matrix: csr_matrix, engine: Engine) -> np.ndarray:
         """Documents x topics, or x padded topics, for weighted rows. Each row is worked out alone."""
+
+    def _footprint(self) -> Footprint:
+        """Tables of amounts may be mostly zeros, which take no room."""
+        return Footprint(cell=32, document=4, word=4)
 
     def _fit(self, corpus: Corpus, engine: Engine) -> None:
         self.word_weights_ = word_weights(corpus.counts, self.weighting)

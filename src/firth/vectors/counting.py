@@ -12,9 +12,9 @@ from firth.estimator import Estimator
 from firth.kernels.cooccurrence import Concordance, Text, count_windows, fill_concordance
 from firth.settings import FLAG, NONE, Rule, number, one_of, whole
 from firth.text import Corpus
-from firth.text.filters import tally
 from firth.text.inputs import count_matrix
 from firth.text.stream import offsets_of
+from firth.text.tallying import tally
 from firth.vectors.preparation import training_corpus, vector_corpus, word_counts
 from firth.vectors.word_lists import some_of
 

@@ -7,6 +7,7 @@ import scipy.sparse
 
 from firth.archive import State
 from firth.engine import Engine
+from firth.engine.memory import Footprint
 from firth.errors import FormatError, InputError
 from firth.settings import Rule
 from firth.stored import stored_value
@@ -31,6 +32,10 @@ class CountModel(VectorModel):
     def check_settings(self) -> None:
         super().check_settings()
         counting.check_weighting(self.window, self.weighting)
+
+    def _footprint(self) -> Footprint:
+        """Windows are counted from a concordance. How many pairs they will hold cannot be known."""
+        return Footprint(token=4 if isinstance(self.window, str) else 20, word=4)
 
     def _ppmi(self, corpus: Corpus, engine: Engine) -> tuple[scipy.sparse.csr_matrix, list[str]]:
         """Words x contexts in float32, and the contexts."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from firth.archive import State
 from firth.engine import Engine, Trace
+from firth.engine.memory import Footprint
 from firth.errors import InputError, SettingError
 from firth.kernels.word2vec_examples import Text
 from firth.settings import NONE, Rule, number, one_of, whole
@@ -118,6 +119,9 @@ class Word2Vec(VectorModel):
         super().check_settings()
         if self.loss == "negative" and self.negative == 0:
             raise SettingError('`loss="negative"` needs `negative=` to be at least 1. Or use `loss="hierarchical"`.')
+
+    def _footprint(self) -> Footprint:
+        return Footprint(token=4, word=8)
 
     def _fit(self, corpus: Corpus, engine: Engine) -> None:
         tokens, offsets = corpus._sequence()

@@ -8,11 +8,12 @@ from typing import Any, Literal
 
 import polars as pl
 
+from firth.engine.memory import require_memory
 from firth.errors import SettingError
 from firth.text import shelf
 from firth.text.readers.cells import Cells, Column
 from firth.text.readers.columns import as_text, choose_id, choose_text, find_column
-from firth.text.readers.formats import FORMATS, find_inputs, shelve_inputs
+from firth.text.readers.formats import FORMATS, Input, find_inputs, shelve_inputs
 from firth.text.readers.frames import to_polars
 from firth.text.readers.table import Options, Remarks
 from firth.text.readers.values import type_shelved, warn_of_near_duplicates
@@ -89,6 +90,8 @@ def shelve_records(paths: Any, onto: shelf.Shelf, **reading: Any) -> ShelvedReco
     typed = listed_paths(paths)
     expanded = [Path(os.path.expanduser(path)) for path in typed]  # noqa: PTH111 (Path.expanduser raises on ~$name)
     inputs = find_inputs(expanded, options, remarks)
+    if not isinstance(onto, shelf.DiskShelf):
+        _require_room(inputs)
     table, files = shelve_inputs(inputs, options, remarks, onto)
     if inputs[0].format.is_document:
         options = replace(options, text=options.text or ("text",), id=options.id or "id")
@@ -102,6 +105,13 @@ def shelve_records(paths: Any, onto: shelf.Shelf, **reading: Any) -> ShelvedReco
         warn_of_near_duplicates(column, remarks)
     given = {name: value for name, value in asdict(options).items() if value != getattr(Options, name)}
     return replace(records, metadata=metadata, source=given | records.source | {"files": files, "paths": typed})
+
+
+def _require_room(inputs: list[Input]) -> None:
+    """Most of a PDF, a Word file or a workbook may be pictures, which are not kept."""
+    illustrated = [FORMATS[name] for name in ("pdf", "docx", "xlsx")]
+    n_bytes = sum(each.path.stat().st_size for each in inputs if each.format not in illustrated and each.path.is_file())
+    require_memory(n_bytes, "Make a corpus file of it with firth prepare, and give that instead.", "This input")
 
 
 def frame_records(frame: Any, *, text: str | Sequence[str] | None = None, id: str | None = None) -> Records:
