@@ -1,5 +1,7 @@
 """The model that a command opens, and the path that it writes."""
 
+import hashlib
+import os
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -42,6 +44,18 @@ def check_output(path: str, extensions: Collection[str], inputs: Iterable[str]) 
         check_writable(path)
     if Path(path).suffix.lower() not in extensions:
         raise OutputError(f"Cannot write {path}: the name must end in {' or '.join(extensions)}.")
+
+
+def check_not_source(output: str, source: dict[str, Any]) -> None:
+    """What is written has no texts, so putting it in place of the file that the model was fitted on would lose them."""
+    path = Path(output)
+    if not (path.exists() and os.access(path, os.R_OK)):
+        return
+    files = [*source.get("files", []), *filter(None, [source.get("vocabulary_file")])]
+    hashes = {file["sha256"] for file in files if file["bytes"] == path.stat().st_size}
+    with path.open("rb") as file:
+        if hashes and hashlib.file_digest(file, "sha256").hexdigest() in hashes:
+            raise OutputError(f"Will not write over {output}, which the model was fitted on. Give -o another name.")
 
 
 def _is_read(output: Path, source: Path) -> bool:

@@ -37,7 +37,8 @@ class Reading:
     text: Annotated[list[str] | None, _reading("--text", "COLUMN", "The text's column. Repeat to join several.")] = None
     id: Annotated[_Text, _reading("--id", "COLUMN", "The column that names each row.")] = None
     split: Annotated[_Text, _reading("--split", "paragraph|N", "Cut texts into paragraphs, or N words each.")] = None
-    format: Annotated[_Text, _reading("--format", "NAME", "Overrides the extension: csv, jsonl, lines, ...")] = None
+    format: Annotated[_Text, _reading("--format", "NAME", "Overrides the extension: csv, lines, ldac, ...")] = None
+    vocabulary: Annotated[_Text, _reading("--vocabulary", "FILE", "The words of a file of counts, one a line.")] = None
     encoding: Annotated[_Text, _reading("--encoding", "NAME", "Such as cp1252. By default UTF-8.")] = None
     sheet: Annotated[_Text, _reading("--sheet", "NAME", "The sheet of a workbook.")] = None
     date_order: Annotated[_Text, _reading("--date-order", "dmy|mdy", "How to read 03/04/2020.")] = None

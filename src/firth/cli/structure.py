@@ -7,8 +7,8 @@ import typer
 from rich.cells import cell_len
 
 from firth.cli.curate import _topic
-from firth.cli.files import ModelFile, load_topic_model
-from firth.cli.tables import _check_not_source, check_table_output, put_table
+from firth.cli.files import ModelFile, check_not_source, load_topic_model
+from firth.cli.tables import check_table_output, put_table
 from firth.cli.terminal import printable, say, show
 from firth.cli.topics import AsJson
 from firth.errors import InputError, SettingError
@@ -101,7 +101,7 @@ def _open(path: str, method: str, lack: str, output: str | None, as_json: bool) 
     if not hasattr(model, method):
         raise InputError(f"{path} holds a model of the kind '{model.kind}', which has no {lack}.")
     if output is not None:
-        _check_not_source(output, model.corpus_.source)
+        check_not_source(output, model.corpus_.source)
     return model
 
 

@@ -110,10 +110,10 @@ def contrast(
 
 def keep_source(model: "TopicModel", outputs: Sequence[str | None]) -> None:
     """Refuse to write over the file that the model was fitted on."""
-    from firth.cli.tables import _check_not_source
+    from firth.cli.files import check_not_source
 
     for output in filter(None, outputs):
-        _check_not_source(output, model.corpus_.source)
+        check_not_source(output, model.corpus_.source)
 
 
 def show_columns(headings: list[str], rows: list[list[str]], n_numbers: int) -> None:

@@ -1,7 +1,5 @@
 """firth infer and firth export: a table of each document's topics."""
 
-import hashlib
-import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -14,13 +12,14 @@ from typing import TYPE_CHECKING, Annotated, Any, cast
 import typer
 
 from firth.cli import interrupts
-from firth.cli.files import ModelFile, check_output, load_topic_model
+from firth.cli.convert import Target, export_to
+from firth.cli.files import ModelFile, check_not_source, check_output, load_topic_model
 from firth.cli.groups import with_option_groups
 from firth.cli.inputs import Inputs, Reading, say_account
 from firth.cli.model_options import Threads, given
 from firth.cli.terminal import say, show_data
 from firth.cli.topics import AsJson, hidden_note
-from firth.errors import NotFoundError, OutputError, SettingError
+from firth.errors import NotFoundError, SettingError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -65,14 +64,17 @@ def infer(
     _say_what_weights_are(fitted)
 
 
-def export(model: ModelFile, output: TableFile = None, as_json: AsJson = False) -> None:
-    """Write the topic weights of the documents that a model was fitted on."""
+def export(model: ModelFile, output: TableFile = None, as_json: AsJson = False, to: Target = None) -> None:
+    """Write the topic weights of the documents that a model was fitted on, or with --to a file for another tool."""
     from firth.topics.streaming import training_tables
 
+    if to is not None:
+        export_to(model, output, to, as_json)
+        return
     check_table_output(output, as_json, [model])
     fitted = load_topic_model(model)
     if output is not None:
-        _check_not_source(output, fitted.corpus_.source)
+        check_not_source(output, fitted.corpus_.source)
     put_table(training_tables(fitted), output, as_json)
     _say_what_weights_are(fitted)
 
@@ -141,10 +143,13 @@ def put_table(table: "pl.DataFrame | Iterable[pl.DataFrame]", output: str | None
 def read_like(model: "TopicModel", inputs: list[str], reading: Reading, read: Callable[..., Any]) -> tuple[Any, Any]:
     """New documents, from `read` or from a corpus file, and how to split them. The model's options fill the gaps."""
     from firth.text.conversion import is_prepared, open_prepared
+    from firth.text.other_formats import read_if_counts
 
     options, source = reading.options(), model.corpus_.source
     split = options.get("split", source.get("split"))
     if not is_prepared(inputs):
+        if (counts := read_if_counts(inputs, options)) is not None:
+            return counts, None
         options.pop("split", None)
         return _with_own_columns(partial(read, inputs), source, options), split
     corpus = open_prepared(inputs[0], {name: value for name, value in options.items() if value is not None})
@@ -163,14 +168,3 @@ def _with_own_columns(read: Callable[..., Any], source: dict[str, Any], options:
 
 def _and_none(columns: Any) -> list[Any]:
     return [columns, None] if columns else [None]
-
-
-def _check_not_source(output: str, source: dict[str, Any]) -> None:
-    """The table has no texts, so writing it over the file that the model was fitted on would lose them."""
-    path = Path(output)
-    if not (path.exists() and os.access(path, os.R_OK)):
-        return
-    hashes = {file["sha256"] for file in source.get("files", []) if file["bytes"] == path.stat().st_size}
-    with path.open("rb") as file:
-        if hashes and hashlib.file_digest(file, "sha256").hexdigest() in hashes:
-            raise OutputError(f"Will not write over {output}, which the model was fitted on. Give -o another name.")

@@ -184,6 +184,11 @@ def _filter(name: str) -> str:
 
 def _fit(model: Any, citations: Citations) -> Iterator[str]:
     name, method = citations.model(model)
+    if model.imported_from_:
+        topics, tool = counted(len(model.components_), "topic"), model.imported_from_
+        yield f"We fitted {name} with {topics} by {method} in {tool}, and imported it without its seed or settings."
+        yield f"The Dirichlet priors were {_priors(model)}."
+        return
     passes = getattr(model, "n_iter_", None)
     run = f"{passes:,} pass{'es' * (passes != 1)}, " if passes and not recipe.was_streamed(model) else ""
     yield (
@@ -194,15 +199,19 @@ def _fit(model: Any, citations: Citations) -> Iterator[str]:
         yield "It learnt online from a series of batches, and the counts above are those of the last."
     if (held_out := held_out_mask(model)).any():
         yield f"The fit left out {counted(held_out.sum(), 'document')}, whose weights were then inferred."
-    priors = {key: getattr(model, f"{key}_", getattr(model, key, None)) for key in _PRIORS}
-    if spelt := [f"{_prior(value)} on the {_PRIORS[key]}" for key, value in priors.items() if value is not None]:
+    if spelt := _priors(model):
         learnt = ", learnt from the data," if getattr(model, "optimize_priors", False) else ""
-        yield f"The Dirichlet priors{learnt} were {_listed(spelt)}."
+        yield f"The Dirichlet priors{learnt} were {spelt}."
     told = {"n_topics", "random_state", "inference", "optimize_priors", "max_iter", *_PRIORS}
     settings = recipe.settings_of(model)
     settings = {key: getattr(model, key) for key in ("weighting",) if hasattr(model, key)} | settings
     others = [f"{key} = {value!r}" for key, value in settings.items() if key not in told and value is not None]
     yield f"Other settings were {_listed([*others, 'otherwise the defaults']) if others else 'the defaults'}."
+
+
+def _priors(model: TopicModel) -> str:
+    priors = {key: getattr(model, f"{key}_", getattr(model, key, None)) for key in _PRIORS}
+    return _listed(f"{_prior(value)} on the {_PRIORS[key]}" for key, value in priors.items() if value is not None)
 
 
 def _prior(value: Any) -> str:

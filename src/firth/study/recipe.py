@@ -50,7 +50,7 @@ def was_streamed(model: Any) -> bool:
 
 def code(model: TopicModel, path: str) -> str | None:
     """Python that leaves the new fit in `model`. What cannot be read from files is taken from the model at `path`."""
-    if was_streamed(model):
+    if was_streamed(model) or model.imported_from_:
         return None
     lines, options, documents = ["import firth", ""], _reading(model), "corpus"
     if options is None or held_out_mask(model).any():
@@ -69,7 +69,7 @@ def code(model: TopicModel, path: str) -> str | None:
 def command(model: TopicModel) -> str | None:
     """A `firth fit` for a POSIX shell, or None if only Python can repeat the fit."""
     options, settings = _reading(model), settings_of(model)
-    if options is None or held_out_mask(model).any() or was_streamed(model) or _needs_y(model):
+    if options is None or held_out_mask(model).any() or was_streamed(model) or _needs_y(model) or model.imported_from_:
         return None
     # On the command line a model's own preparation is the default.
     options = {name: getattr(Preparation, name) for name in model._preparation} | options
@@ -92,7 +92,7 @@ def _reading(model: TopicModel) -> dict[str, Any] | None:
     source = model.corpus_.source
     if source.get("derived") or not source.get("paths"):
         return None
-    names = [*(read_records.__kwdefaults__ or {}), "split"]
+    names = [*(read_records.__kwdefaults__ or {}), "vocabulary", "split"]
     options = {name: source[name] for name in names if source.get(name) is not None}
     if len(options.get("text", [])) == 1:
         options["text"] = options["text"][0]

@@ -1,6 +1,6 @@
 """gensim's corpora and dictionaries, and scikit-learn's vectorizers, known by their shape. Neither is imported."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from numbers import Integral
 from typing import Any
 
@@ -9,6 +9,7 @@ from scipy.sparse import csr_matrix
 
 from firth.errors import InputError
 from firth.text.inputs import check_rows
+from firth.text.lexicon import Lexicon
 from firth.text.readers.count_formats import MOST_UNUSED
 from firth.text.stream import offsets_of
 
@@ -16,7 +17,13 @@ from firth.text.stream import offsets_of
 def listed_vocabulary(vocabulary: Any) -> Any:
     """The words of a vectorizer, or of a mapping from id to word, in order. Any other collection stays what it is."""
     if hasattr(vocabulary, "get_feature_names_out"):
-        return vocabulary.get_feature_names_out()
+        try:
+            return vocabulary.get_feature_names_out()
+        except (AttributeError, ValueError):
+            raise InputError(f"This {type(vocabulary).__name__} has no words yet. Fit it first.") from None
+    # gensim has stand-ins for a dictionary that are no Mapping.
+    if hasattr(vocabulary, "num_terms") and hasattr(vocabulary, "keys"):
+        return [str(vocabulary[number]) for number in range(len(vocabulary))]
     if isinstance(vocabulary, Mapping):
         if not all(isinstance(key, Integral) and isinstance(word, str) for key, word in vocabulary.items()):
             return vocabulary
@@ -28,14 +35,36 @@ def listed_vocabulary(vocabulary: Any) -> Any:
     return list(vocabulary) if isinstance(vocabulary, Iterator) else vocabulary
 
 
-def from_bags(rows: Any, width: int | None) -> Any:
-    """A matrix from rows of (word id, count) pairs, by default as wide as their ids. Anything else is handed back."""
+def with_vocabulary(rows: Any, vocabulary: Any) -> tuple[Any, Any]:
+    """A matrix and its words, from what `Corpus.from_counts` is given. Some of gensim's corpora carry their words."""
+    if vocabulary is None and not hasattr(rows, "shape"):
+        vocabulary = getattr(rows, "dictionary", None) or getattr(rows, "id2word", None)
+    (rows, is_bags), words = _recognised(rows), listed_vocabulary(vocabulary)
+    return _matrix(rows, len(words) if isinstance(words, Sized) else None) if is_bags else rows, words
+
+
+def bags_for(rows: Any, lexicon: Lexicon) -> Any:
+    """New documents for a model. Bags have no width to check, so ids of another dictionary would go unnoticed."""
+    rows, is_bags = _recognised(rows)
+    if is_bags and lexicon._tokenizer is not None:
+        raise InputError(
+            "This model numbered its own words, so (word id, count) pairs need their dictionary. "
+            "Give Corpus.from_counts(bags, dictionary)."
+        )
+    return _matrix(rows, len(lexicon)) if is_bags else rows
+
+
+def _recognised(rows: Any) -> tuple[Any, bool]:
+    """The rows, whole even if a generator, and whether they hold (word id, count) pairs."""
     if hasattr(rows, "shape") or isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable):
-        return rows
+        return rows, False
     rows = [list(row) if isinstance(row, Iterator) else row for row in rows] if isinstance(rows, Iterator) else rows
     first = next((cell for row in rows for cell in (row if isinstance(row, Iterable) else [row])), None)
-    if not isinstance(first, tuple | list):
-        return rows
+    return rows, isinstance(first, tuple | list)
+
+
+def _matrix(rows: Any, width: int | None) -> csr_matrix:
+    """By default as wide as the ids."""
     try:
         bags = [np.array(list(row), np.float64) for row in rows]
         pairs = np.concatenate([bag for bag in bags if len(bag)])

@@ -12,8 +12,11 @@ import scipy.sparse
 
 from firth.errors import InputError, SettingError
 from firth.text import corpus_file, inputs
+from firth.text.bags import bags_for
 from firth.text.corpus import Corpus, row_sums
+from firth.text.count_corpus import at_width
 from firth.text.lexicon import UNKNOWN, Encoded, Lexicon, encode
+from firth.text.other_formats import read_if_counts
 from firth.text.preparation import Preparation, check_names
 from firth.text.readers import Records, frame_records, read_records
 from firth.text.readers.records import listed_paths
@@ -28,10 +31,14 @@ def read(paths: Any, *, split: Split = None, **options: Any) -> Corpus:
 
     `text`, `id`, `format`, `encoding`, `sheet`, `date_order` and `decimal` say how to read. `split` and the other
     options are those of `Corpus.from_texts`. A .firth file from `firth.prepare` or `Corpus.save` takes no options.
+
+    A file of counts (`format` "ldac", "uci" or "mm") takes its words from `vocabulary`, a file or a list.
     """
     paths = listed_paths(paths)
     if is_prepared(paths):
         return open_prepared(paths[0], options | ({} if split is None else {"split": split}))
+    if (counts := read_if_counts(paths, options, split)) is not None:
+        return counts
     reading = reading_options(options)
     # A mistyped option should not wait for a large file.
     Preparation.of(options)
@@ -53,7 +60,7 @@ def is_prepared(paths: list[str]) -> bool:
 def open_prepared(path: str, options: dict[str, Any]) -> Corpus:
     """`options` are those of `read` that the user gave, which come too late."""
     if options:
-        reading_options({name: value for name, value in options.items() if name != "split"})
+        reading_options({name: value for name, value in options.items() if name not in ("split", "vocabulary")})
         named, them = ", ".join(f"`{name}=`" for name in options), "it" if len(options) == 1 else "them"
         raise SettingError(
             f"{path} is prepared already, so {named} cannot apply. Leave {them} out, or give {them} to firth prepare "
@@ -149,9 +156,9 @@ def _of_texts(
 
 
 def _of_matrix(matrix: Any, metadata: Any, lexicon: Lexicon | None) -> Corpus:
-    corpus = Corpus.from_counts(matrix, metadata=metadata)
     if lexicon is None:
-        return corpus
+        return Corpus.from_counts(matrix, metadata=metadata)
+    corpus = Corpus.from_counts(bags_for(matrix, lexicon), metadata=metadata)
     if inputs.is_frame(matrix) and _both_named(corpus.lexicon, lexicon):
         return _translate(corpus, lexicon)
     return _by_position(corpus, lexicon)
@@ -188,7 +195,7 @@ def _translate(corpus: Corpus, lexicon: Lexicon) -> Corpus:
         content = encode(Stream(pl.DataFrame(), *corpus._sequence()), lexicon._ids_of(corpus.vocabulary))
         kept["n_unknown"] = corpus.n_unknown + content.n_unknown
     elif not _both_named(corpus.lexicon, lexicon):
-        return _by_position(corpus, lexicon)
+        return _by_position(at_width(corpus, lexicon, _is_numbered(lexicon)), lexicon)
     else:
         ids = lexicon._ids_of(corpus.vocabulary)
         content = _move_columns(corpus.counts, ids, len(lexicon))

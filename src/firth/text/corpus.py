@@ -16,7 +16,7 @@ import scipy.sparse
 from firth import archive
 from firth.display import Displayed
 from firth.errors import FirthWarning, InputError, SettingError
-from firth.text import corpus_file, inputs, storage
+from firth.text import bags, corpus_file, inputs, storage
 from firth.text.filters import Filters, count_words, term_ids
 from firth.text.learning import learn
 from firth.text.lexicon import Encoded, Lexicon, encode
@@ -147,7 +147,11 @@ class Corpus(Displayed):
         metadata: Any = None,
         ids: Iterable[Any] | None = None,
     ) -> Corpus:
-        """Take a dense or sparse documents x words matrix of non-negative numbers."""
+        """Take a dense or sparse documents x words matrix of non-negative numbers, or a gensim corpus.
+
+        `vocabulary` is the words in order, a mapping from word to column, gensim's dictionary or a fitted vectorizer.
+        """
+        matrix, vocabulary = bags.with_vocabulary(matrix, vocabulary)
         counts = inputs.count_matrix(matrix)
         if vocabulary is None and inputs.is_frame(matrix):
             vocabulary = matrix.columns

@@ -28,14 +28,13 @@ _FILTERS = [option.name for option in fields(Filters)]
 _STOP_LISTS = ["stop_words", "extra_stop_words"]
 
 
-def read_counts(files: list[Path], format: str, vocabulary: Any, encoding: str, options: dict[str, Any]) -> Corpus:
+def corpus_of_counts(files: list[Path], format: str, vocabulary: Any, encoding: str, options: dict[str, Any]) -> Corpus:
     """The files one below another. Words are taken as they are, and none is removed unless `options` asks."""
     given, remarks = _applicable(options), Remarks()
-    if len(files) > 1:
-        # A folder also holds the vocabulary, and gensim's index.
-        others = {place for path in files for place in companions(path)} | {Path(f"{path}.index") for path in files}
-        others |= {Path(vocabulary)} if isinstance(vocabulary, str | os.PathLike) else set()
-        files = [path for path in dict.fromkeys(files) if path not in others] or files
+    # A folder also holds the vocabulary, and gensim's index.
+    others = {place.resolve() for path in files for place in (*companions(path), Path(f"{path}.index"))}
+    others |= {Path(vocabulary).resolve()} if isinstance(vocabulary, str | os.PathLike) else set()
+    files = [path for path in dict.fromkeys(files) if path.resolve() not in others] or files
     words, source = _find_words(files, vocabulary, encoding, remarks)
     matrices, provenance = [], []
     for path in files:
@@ -76,12 +75,9 @@ def at_width(corpus: Corpus, lexicon: Lexicon, is_numbered: bool) -> Corpus:
 
 def _applicable(options: dict[str, Any]) -> dict[str, Any]:
     """The options that ask for something, as JSON values."""
-    if options.get("split") is not None:
-        raise SettingError("`split=` needs texts, and a file of counts has none. Leave it out.")
-    given = Preparation(**{name: value for name, value in options.items() if name != "split"}).given()
-    given = {name: value for name, value in given.items() if value is not None}
-    for name in given.keys() - {*_FILTERS, *_STOP_LISTS}:
-        raise SettingError(f"`{name}=` needs texts, and a file of counts has none. Leave it out.")
+    given = {name: value for name, value in Preparation(**options).given().items() if value is not None}
+    if idle := [name for name in given if name not in (*_FILTERS, *_STOP_LISTS)]:
+        raise SettingError(f"`{idle[0]}=` needs texts, and a file of counts has none. Leave it out.")
     return given
 
 

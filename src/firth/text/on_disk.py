@@ -17,6 +17,7 @@ from firth.text import corpus_file, storage
 from firth.text.conversion import reading_options
 from firth.text.corpus import Corpus
 from firth.text.learning import Run, learn
+from firth.text.other_formats import read_if_counts
 from firth.text.preparation import Preparation
 from firth.text.readers import Records, shelve_records
 from firth.text.readers.cells import Cells
@@ -52,14 +53,17 @@ def prepare(
 def write_corpus(
     paths: Any, output: str | os.PathLike[str], *, split: Split, n_jobs: int | None, verbose: bool, **options: Any
 ) -> Summary:
-    reading, split = reading_options(options), checked_split(split)
-    settings = Preparation.settled(options)
-    tokenizer = settings.tokenizer()
     _JOBS.check("n_jobs", n_jobs)
     FLAG.check("verbose", verbose)
     archive.check_writable(output)
     if not corpus_file.is_corpus_file(output):
         raise OutputError(f"Cannot write {output}: the name must end in .firth.")
+    if (counts := read_if_counts(paths, options, split)) is not None:
+        counts.save(output)
+        return counts.summary
+    reading, split = reading_options(options), checked_split(split)
+    settings = Preparation.settled(options)
+    tokenizer = settings.tokenizer()
 
     folder = Path(output).resolve().parent
     with DiskShelf(folder) as shelf, Engine(n_jobs, verbose=verbose) as engine:

@@ -44,6 +44,7 @@ class TopicModel(Displayed, TransformerMixin, Curatable, ABC):
     corpus_ : the training documents
     held_out_ : a mask of those that `firth.evaluate.fit_held_out` kept from the fit, or None
     seed_ : the seed that repeats this fit
+    imported_from_ : the tool that fitted a model from `firth.formats.import_model`, or None
     """
 
     _rules: ClassVar[dict[str, Rule]] = {**Estimator._rules, "n_topics": whole(1, MAX_TOPICS)}
@@ -54,6 +55,7 @@ class TopicModel(Displayed, TransformerMixin, Curatable, ABC):
 
     n_topics: int
     held_out_: np.ndarray | None = None
+    imported_from_: str | None = None
 
     @abstractmethod
     def _fit(self, corpus: Corpus, engine: Engine) -> None:
@@ -239,6 +241,7 @@ class TopicModel(Displayed, TransformerMixin, Curatable, ABC):
             "doc_topic": self.doc_topic_,
             "topic_shares": self.topic_shares_,
             "held_out": self.held_out_,
+            **({"imported_from": self.imported_from_} if self.imported_from_ else {}),
         }
 
     def _restore(self, state: State) -> None:
@@ -253,6 +256,8 @@ class TopicModel(Displayed, TransformerMixin, Curatable, ABC):
         self.topic_shares_ = stored_array(state, "topic_shares", (n_topics,), np.float64, low=0)
         if state.get("held_out") is not None:
             self.held_out_ = stored_array(state, "held_out", (n_documents,), np.bool_)
+        if "imported_from" in state:
+            self.imported_from_ = stored_value(state, "imported_from", str)
 
 
 def _warn_if_foreign(corpus: Corpus, stacklevel: int = 5) -> None:

@@ -18,7 +18,7 @@ MOST_UNUSED = 2_500_000
 MOST_ENTRIES, LARGEST_COUNT = 2_000_000_000, 1e15
 
 _TEXT, _COUNT = pl.col("text"), pl.col("count")
-_WHOLE, _NUMBER = r"[0-9]{1,18}", r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+_WHOLE, NUMBER = r"[0-9]{1,18}", r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _GAP = r"[ \t]+"
 _BANNER = re.compile(
     r"%%matrixmarket\s+matrix\s+(coordinate|array)\s+(real|integer|pattern)\s+(general|symmetric)", re.IGNORECASE
@@ -27,9 +27,10 @@ _BANNER = re.compile(
 
 def read_ldac(lines: Lines, remarks: Remarks) -> coo_matrix:
     """A line for each document: how many distinct words it has, then word:count for each, with words from 0."""
-    parts, blank, n_documents, last = [], [], 0, 0
+    blank: list[int] = []
+    parts, n_documents, last = [], 0, 0
     for block in lines.blocks():
-        blank += block.filter(_TEXT == "")["line"].to_list()
+        blank = blank or block.filter(_TEXT == "")["line"].head(1).to_list()
         block = block.filter(_TEXT != "").with_row_index("row", n_documents)
         fields = _TEXT.str.extract_all(r"[^ \t]+")
         block = block.select("row", "line", head=fields.list.first(), text=fields.list.slice(1))
@@ -39,7 +40,7 @@ def read_ldac(lines: Lines, remarks: Remarks) -> coo_matrix:
         what = "it announces {head:,} word:count pairs and has {found:,}. The file is cut or damaged"
         lines.require(block, pl.col("head") == pl.col("found"), what)
         pairs = block.filter(pl.col("found") > 0).select("row", "line", "text").explode("text")
-        lines.require(pairs, _TEXT.str.contains(f"^{_WHOLE}:{_NUMBER}$"), "expected word:count, and found {text!r}")
+        lines.require(pairs, _TEXT.str.contains(f"^{_WHOLE}:{NUMBER}$"), "expected word:count, and found {text!r}")
         halves = _TEXT.str.split(":")
         parts.append(_entries(lines, pairs, pl.col("row"), halves.list.first(), halves.list.last()))
         n_documents, last = n_documents + len(block), block["line"][-1] if len(block) else last
@@ -63,7 +64,7 @@ def read_uci(lines: Lines, remarks: Remarks) -> coo_matrix:
     n_documents, n_words, n_entries = header["text"].cast(pl.Int64)
     _check_claims(lines, header["line"][0], n_documents, n_words, n_entries)
     parts, fields = [], _TEXT.str.extract_all(r"[^ \t]+").list
-    for block in _checked(lines, body, header, n_entries, {"document": _WHOLE, "word": _WHOLE, "count": _NUMBER}):
+    for block in _checked(lines, body, header, n_entries, {"document": _WHOLE, "word": _WHOLE, "count": NUMBER}):
         entries = _entries(lines, block, fields.get(0), fields.get(1), fields.get(2))
         for column, noun, most in (("row", "document", n_documents), ("word", "word", n_words)):
             what = f"there is no {noun} {{{column}}}. By the header they run from 1 to {most:,}"
@@ -91,7 +92,7 @@ def read_matrix_market(lines: Lines, remarks: Remarks) -> coo_matrix:
     _check_claims(lines, header["line"][0], n_documents, n_words, n_entries)
 
     fields = {"document": _WHOLE, "word": _WHOLE} if claimed else {}
-    fields |= {} if kind == "pattern" else {"count": _NUMBER}
+    fields |= {} if kind == "pattern" else {"count": NUMBER}
     plain = io.BytesIO()
     # Some writers say "integer" and write 2.0.
     plain.write(f"%%MatrixMarket matrix {layout} {kind.replace('integer', 'real')} {symmetry}\n".encode())
@@ -119,12 +120,7 @@ def _header_and_body(lines: Lines, n_lines: int, comment: str = "\n") -> tuple[p
             block = block.with_columns(_TEXT.str.strip_chars_start(" \t"))
             yield block.filter(_TEXT != "", ~_TEXT.str.starts_with(comment))
 
-    taken, blocks = [], filled()
-    for block in blocks:
-        taken.append(block)
-        if len(start := pl.concat(taken)) >= n_lines:
-            return start[:n_lines], (block for part in ([start[n_lines:]], blocks) for block in part)
-    raise InputError(f"{lines.name} ends before its header does. It is empty, cut short, or needs another `format=`.")
+    return lines.header(filled(), n_lines)
 
 
 def _check_claims(lines: Lines, line: int, n_documents: int, n_words: int, n_entries: int) -> None:

@@ -17,6 +17,7 @@ from firth.text.readers.delimited import read_csv, read_tsv
 from firth.text.readers.documents import read_pdf, read_text, read_word
 from firth.text.readers.files import InputFile, expand, extension, is_collection, open_file, short_names, without_last
 from firth.text.readers.json_rows import read_json
+from firth.text.readers.mallet_lines import read_mallet_lines
 from firth.text.readers.table import Options, Remarks, Table, drop_empty_rows
 from firth.text.readers.workbook import read_workbook
 
@@ -54,6 +55,7 @@ FORMATS = {
     "parquet": Format((".parquet", ".pq"), read_parquet),
     "xlsx": Format((".xlsx", ".xlsm"), read_workbook),
     "lines": Format((), read_lines),
+    "mallet": Format((), read_mallet_lines),
     "text": Format((".txt", ".text", ".md"), read_text, is_document=True),
     "pdf": Format((".pdf",), read_pdf, is_document=True),
     "docx": Format((".docx",), read_word, is_document=True),

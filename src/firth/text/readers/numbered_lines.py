@@ -4,20 +4,20 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
 
 from firth.errors import InputError, MissingFileError
 from firth.text.readers.files import InputFile, open_file
-from firth.text.shelf import PIECE_BYTES, Shelf
+from firth.text.shelf import Shelf
 
-# Counts and states unzip to 3 to 30 times their size. gzip can reach 1,000.
-MOST_RATIO, FREE_BYTES = 300, 32_000_000
 _GZIP = b"\x1f\x8b"
+_PICKLE = "a Python pickle, which firth never opens. Load it with its own tool, and give firth the object"
 _OBJECTS = {
     b"\xac\xed": "one of MALLET's Java objects. Give the text that it was made from, or the file of --output-state",
-    b"\x80": "a Python pickle, which firth never opens. Load it with its own tool, and give firth the object",
+    **{bytes([0x80, protocol]): _PICKLE for protocol in range(2, 6)},
 }
 
 
@@ -46,6 +46,15 @@ class Lines:
         lines = pl.concat([pl.DataFrame(schema={"line": pl.get_index_type(), "text": pl.String}), *self.blocks()])
         return lines.filter(pl.col("line") <= pl.col("line").filter(pl.col("text") != "").max())
 
+    def header(self, blocks: Iterator[pl.DataFrame], n_lines: int) -> tuple[pl.DataFrame, Iterator[pl.DataFrame]]:
+        """The first lines of some blocks, and the others."""
+        taken = []
+        for block in blocks:
+            taken.append(block)
+            if len(start := pl.concat(taken)) >= n_lines:
+                return start[:n_lines], chain([start[n_lines:]], blocks)
+        raise InputError(f"{self.name} ends before its header does. It is empty, cut short, or of another format.")
+
     def fault(self, line: int, what: str) -> InputError:
         return InputError(f"{self.name}, line {line:,}: {what}.")
 
@@ -65,26 +74,19 @@ def open_lines(path: str | os.PathLike[str], encoding: str) -> Iterator[Lines]:
     with open_file(place, os.fsencode(place.name).decode(errors="replace"), Shelf()) as file:
         # MALLET zips a state whatever it is called, as in state.gz.500.
         file = replace(file, _is_zipped=_start(replace(file, _is_zipped=False)) == _GZIP)
-        for magic, kind in _OBJECTS.items():
-            if _start(file).startswith(magic):
-                raise InputError(f"{file.name} is {kind}.")
-        if file._is_zipped:
-            _check_unzipped_size(file)
+        refuse_objects(file)
         yield Lines(file, str(encoding))
+
+
+def refuse_objects(file: InputFile) -> None:
+    """Other tools' saved objects are easily mistaken for their text files."""
+    if kind := _OBJECTS.get(_start(file)):
+        raise InputError(f"{file.name} is {kind}.")
 
 
 def _start(file: InputFile) -> bytes:
     with file.stream() as stream:
         return stream.read(2)
-
-
-def _check_unzipped_size(file: InputFile) -> None:
-    room = FREE_BYTES + MOST_RATIO * file.provenance["bytes"]
-    with file.stream() as stream:
-        while room >= 0 and (piece := stream.read(PIECE_BYTES)):
-            room -= len(piece)
-    if room < 0:
-        raise InputError(f"{file.name} unzips to over {MOST_RATIO} times its size. If you trust it, unzip it first.")
 
 
 def _shortened(text: str) -> str:

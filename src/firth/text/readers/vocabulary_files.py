@@ -18,7 +18,7 @@ def companions(counts: Path) -> list[Path]:
     name, zipped = counts.name.removesuffix(".gz"), ".gz" * counts.name.endswith(".gz")
     uci = [f"vocab.{name.removeprefix('docword.')}"] if name.startswith("docword.") else []
     gensim = [f"{name}.vocab{zipped}", f"{name}.vocab", f"{Path(name).stem}.vocab"]
-    return [counts.parent / each for each in [*uci, *gensim]]
+    return [counts.parent / each for each in [*uci, *gensim, "vocab.txt"]]
 
 
 def read_vocabulary(path: str | os.PathLike[str], encoding: str) -> tuple[list[str], dict[str, Any]]:
