@@ -90,7 +90,7 @@ _LAZY = {
     "checkpoints": "firth.engine.checkpoints:checkpoints",
     "prepare": "firth.text.on_disk:prepare",
     "read": "firth.text:read",
-    **{name: f"firth.{name}" for name in ("evaluate", "formats", "plot", "study")},
+    **{name: f"firth.{name}:" for name in ("evaluate", "formats", "plot", "study")},
     **{target.partition(":")[2]: target for target in _KINDS.values()},
 }
 
