@@ -217,3 +217,11 @@ def test_the_command_prints_writes_and_draws(cli, folder, model):
     for wrong in (["--by", "nothing"], ["--adjust", "year"], ["--by", "party", "-o", "speeches.csv"]):
         status, out, err = cli("effects", "m.firth", *wrong)
         assert (status, out, err.count("\n")) == (1, "", 1)
+
+
+def test_the_column_of_ids_is_known_by_its_own_name(model, folder):
+    by_ref, by_parent = (effects(model, "year", cluster_by=name) for name in ("ref", "parent_id"))
+    assert by_ref.drop("cluster_by").equals(by_parent.drop("cluster_by"))
+    whole = firth.LDA(2, max_iter=5).fit(firth.read("speeches.csv", text="body", id="ref"))
+    with pytest.raises(firth.InputError, match="'ref' has a different value in every row"):
+        effects(whole, "ref")

@@ -29,6 +29,7 @@ def assert_same_bits(one, other):
         "--iterations 30 --seed 7 --split paragraph --stem --ngrams 2 --min-df 0.05 --extra-stop-words stop.txt",
         "--max-iter 20 --no-optimize-priors --doc-topic-prior 0.1,0.2,0.3 --stop-words none --strip='-?\\b(fish|\"x)'",
         "--max-iter 20 --seed-words 'Open water: river, boat' --seed-words 'Cash: coin' --deduplicate --split 20",
+        "--max-iter 20 --split paragraph --hold-out 0.25 --hold-out-by speaker",
         "--model nmf --weighting counts --text party --max-words 20 --keep-case",
     ],
 )
@@ -55,6 +56,15 @@ def test_a_drawn_seed_and_options_from_python_are_repeated(cli, folder):
     assert_same_bits(run_code(methods(model).code), model)
     cli(*shlex.split(methods(model).command)[1:])
     assert_same_bits(firth.load("refit.firth"), model)
+
+
+def test_a_split_that_python_seeded_is_repeated_by_the_code(folder, original):
+    model = firth.evaluate.fit_held_out(firth.LDA(2, max_iter=10), original.corpus_, 0.25, random_state=None)
+    account = methods(model)
+    assert account.command is None
+    assert "left out 36 documents, drawn at random by text" in account.paragraph
+    assert run_code(account.code).fingerprint() == model.fingerprint()
+    assert "left out" not in methods(firth.LDA(2, max_iter=10).fit(model.corpus_)).paragraph
 
 
 @pytest.mark.parametrize("origin", ["rows", "texts"])

@@ -1,5 +1,6 @@
 """Which documents belong together, and holding some out of a fit so that they can test it."""
 
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,6 +11,7 @@ from firth.estimator import draw_seed
 from firth.evaluate.topic_set import has_documents
 from firth.settings import NONE, Rule, number
 from firth.text import Corpus, as_corpus
+from firth.text.readers.columns import fold
 from firth.topics import columns
 from firth.topics.base import TopicModel
 
@@ -29,7 +31,7 @@ def fit_held_out(
     own seed has no part in it, so that different models are tested on the same documents.
     """
     corpus = as_corpus(X, **model._preparation)
-    held_out = draw_held_out(corpus, hold_out, hold_out_by, random_state)
+    held_out = draw_held_out(corpus, hold_out, hold_out_by, seed := draw_seed(random_state))
     fitted: Any = type(model)(**model.get_params(deep=False)).fit(corpus[~held_out])
     new = corpus[held_out]
     weights = fitted._weights(new)
@@ -40,7 +42,9 @@ def fit_held_out(
     order = np.argsort(np.argsort(held_out, kind="stable"))
     for name in additions.keys() & vars(fitted).keys():
         setattr(fitted, name, np.concatenate([getattr(fitted, name), additions[name]])[order])
-    fitted.corpus_, fitted.held_out_ = corpus, held_out
+    # How to draw the same rows again, for the methods paragraph.
+    split = {"hold_out": float(hold_out), "hold_out_by": hold_out_by, "random_state": seed}
+    fitted.corpus_, fitted.held_out_ = replace(corpus, source=corpus.source | {"holding_out": split}), held_out
     return model._adopt(fitted)
 
 
@@ -73,7 +77,16 @@ def groups_of(corpus: Corpus, by: str | None = None, option: str = "group_by") -
         groups = np.arange(len(corpus))
     if by is None:
         return groups
-    return _first_rows(columns.required(corpus.metadata, by, option), groups)
+    return _first_rows(columns.required(columns_of(corpus), by, option), groups)
+
+
+def columns_of(corpus: Corpus) -> pl.DataFrame:
+    """The metadata, and the column that the ids were read from. A piece has the id of its text there."""
+    name = corpus.source.get("id")
+    if name is None or fold(name) in map(fold, corpus.metadata.columns):
+        return corpus.metadata
+    ids = corpus.metadata["parent_id"] if is_split(corpus) else pl.Series(corpus.ids, dtype=pl.String)
+    return pl.DataFrame([*corpus.metadata, ids.alias(name)])
 
 
 def is_split(corpus: Corpus) -> bool:

@@ -12,7 +12,7 @@ import polars as pl
 
 from firth.errors import InputError
 from firth.evaluate.splits import is_split
-from firth.evaluate.topic_set import check_model, has_documents, held_out_mask
+from firth.evaluate.topic_set import check_model, has_documents
 from firth.study import recipe
 from firth.study.citations import Citations
 from firth.text import Corpus
@@ -197,8 +197,10 @@ def _fit(model: Any, citations: Citations) -> Iterator[str]:
     )
     if recipe.was_streamed(model):
         yield "It learnt online from a series of batches, and the counts above are those of the last."
-    if (held_out := held_out_mask(model)).any():
-        yield f"The fit left out {counted(held_out.sum(), 'document')}, whose weights were then inferred."
+    if split := recipe.holding_out(model):
+        unit = split.get("hold_out_by", "text" if is_split(model.corpus_) else None)
+        drawn = f"drawn at random{f' by {unit}' * bool(unit)}"
+        yield f"The fit left out {counted(model.held_out_.sum(), 'document')}, {drawn}; their weights were inferred."
     if spelt := _priors(model):
         learnt = ", learnt from the data," if getattr(model, "optimize_priors", False) else ""
         yield f"The Dirichlet priors{learnt} were {spelt}."

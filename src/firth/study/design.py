@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from firth.errors import InputError, SettingError
+from firth.evaluate.splits import columns_of
 from firth.settings import NONE, Rule, list_of, one_of, whole
 from firth.study import clusters, variables
 from firth.study.variables import MAX_TERMS, Variable
@@ -49,13 +50,13 @@ class Question:
 
 def metadata_of(corpus: Corpus, more: Any = None) -> pl.DataFrame:
     """The documents' own columns, with those of `more` beside them or in their place."""
-    metadata = corpus.metadata if more is None else corpus.metadata.with_columns(metadata_frame(more, len(corpus)))
-    if not metadata.width:
+    if more is None and not corpus.metadata.width:
         raise InputError(
             "The documents have no metadata to compare by. Fit on a table with more columns than the text, "
             "and save the model with its documents."
         )
-    return metadata
+    metadata = columns_of(corpus)
+    return metadata if more is None else metadata.with_columns(metadata_frame(more, len(corpus)))
 
 
 class Design:

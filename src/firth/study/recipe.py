@@ -8,7 +8,6 @@ from inspect import signature
 from typing import Any
 
 from firth.estimator import plain
-from firth.evaluate.topic_set import held_out_mask
 from firth.text.preparation import Preparation
 from firth.text.readers import read_records
 from firth.topics.base import TopicModel
@@ -41,6 +40,12 @@ def settings_of(model: TopicModel) -> dict[str, Any]:
     return settings | {"random_state": model.seed_}
 
 
+def holding_out(model: TopicModel) -> dict[str, Any]:
+    """The options of the `fit_held_out` that made the model, if one did, without those left at None or 0."""
+    split = {} if model.held_out_ is None else model.corpus_.source["holding_out"]
+    return {name: value for name, value in split.items() if value}
+
+
 def was_streamed(model: Any) -> bool:
     """Whether `partial_fit` made the model, from batches that it has not kept."""
     if (stream := getattr(model, "_stream_", None)) is None:
@@ -52,15 +57,17 @@ def code(model: TopicModel, path: str) -> str | None:
     """Python that leaves the new fit in `model`. What cannot be read from files is taken from the model at `path`."""
     if was_streamed(model) or model.imported_from_:
         return None
-    lines, options, documents = ["import firth", ""], _reading(model), "corpus"
-    if options is None or held_out_mask(model).any():
-        lines += [f"saved = firth.load({path!r})  # saved with its documents", "corpus = saved.corpus_"]
-        documents += "[~saved.held_out_]" if held_out_mask(model).any() else ""
+    lines, options = ["import firth", ""], _reading(model)
+    if options is None:
+        lines.append(f"corpus = firth.load({path!r}).corpus_  # saved with its documents")
     else:
         paths = model.corpus_.source["paths"]
         lines.append(_call("corpus = firth.read", [paths[0] if len(paths) == 1 else paths], options))
     lines.append(_call(f"model = firth.{type(model).__name__}", [], settings_of(model)))
-    lines.append(f"model.fit({documents}, y)  # y: your outcomes" if _needs_y(model) else f"model.fit({documents})")
+    if split := holding_out(model):
+        lines.append(_call("firth.evaluate.fit_held_out", [_Variable("model"), _Variable("corpus")], split))
+    else:
+        lines.append("model.fit(corpus, y)  # y: your outcomes" if _needs_y(model) else "model.fit(corpus)")
     if model.curation_:
         lines += ["model.apply_curation([", *(f"    {step!r}," for step in model.curation_), "])"]
     return "\n".join(lines)
@@ -68,11 +75,12 @@ def code(model: TopicModel, path: str) -> str | None:
 
 def command(model: TopicModel) -> str | None:
     """A `firth fit` for a POSIX shell, or None if only Python can repeat the fit."""
-    options, settings = _reading(model), settings_of(model)
-    if options is None or held_out_mask(model).any() or was_streamed(model) or _needs_y(model) or model.imported_from_:
+    options, settings, split = _reading(model), settings_of(model), holding_out(model)
+    # No flag seeds the split.
+    if options is None or "random_state" in split or was_streamed(model) or _needs_y(model) or model.imported_from_:
         return None
     # On the command line a model's own preparation is the default.
-    options = {name: getattr(Preparation, name) for name in model._preparation} | options
+    options = {name: getattr(Preparation, name) for name in model._preparation} | options | split
     words = ["firth", "fit", *(f"./{path}" if path[0] == "-" else path for path in model.corpus_.source["paths"])]
     try:
         for name, value in options.items():
