@@ -1,10 +1,11 @@
-"""A table as an xlsx sheet. Text stays text, and what Excel cannot hold exactly is written as text too."""
+"""Tables as xlsx sheets. Text stays text, and what Excel cannot hold exactly is written as text too."""
 
 import datetime as dt
 import math
 import os
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import chain
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
@@ -24,27 +25,34 @@ _TIME_FORMATS = {dt.date: "yyyy-mm-dd", dt.datetime: "yyyy-mm-dd hh:mm:ss", dt.t
 def write_form(table: pl.DataFrame, path: str | os.PathLike[str]) -> None:
     """A table of text for a person to read and fill in."""
     with replacing(path) as temporary, temporary.open("wb") as file:
-        write_workbook(table, file, wrap=True)
+        write_sheets({"Sheet1": table}, file, wrap=True)
 
 
-def write_workbook(table: pl.DataFrame, file: IO[bytes], *, wrap: bool = False) -> None:
-    """`table` has no nested cells. With `wrap` they are all text, and are shown whole."""
-    _check_limits(table)
-    # Through its text, 0.1 in 32 bits stays 0.1 and does not become 0.10000000149.
-    table = table.with_columns(pl.col(pl.Float32).cast(pl.String).cast(pl.Float64))
+def write_workbook(table: pl.DataFrame, file: IO[bytes]) -> None:
+    write_sheets({"Sheet1": table}, file)
+
+
+def write_sheets(tables: dict[str, pl.DataFrame], file: IO[bytes], *, wrap: bool = False) -> None:
+    """A sheet for each table, by name. They have no nested cells. With `wrap`, texts are shown whole."""
+    for table in tables.values():
+        _check_limits(table)
     with TemporaryDirectory() as scratch:
         workbook = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        sheet = workbook.add_worksheet()
         styles = {kind: workbook.add_format({"num_format": code}) for kind, code in _TIME_FORMATS.items()}
-        sheet.freeze_panes(1, 1)
-        sheet.set_row(0, None, workbook.add_format({"bold": True}))
-        wrapped = workbook.add_format({"text_wrap": True, "valign": "top"}) if wrap else None
-        for place, column in enumerate(table):
-            width = 19 if column.dtype in (pl.String, pl.Datetime) else 12
-            sheet.set_column(place, place, _wrapped_width(column) if wrap else width, wrapped)
-        _write_row(sheet, 0, table.columns, styles)
-        for row, cells in enumerate(table.iter_rows(), 1):
-            _write_row(sheet, row, cells, styles)
+        bold, wrapped = workbook.add_format({"bold": True}), workbook.add_format({"text_wrap": True, "valign": "top"})
+        for name, table in tables.items():
+            sheet = workbook.add_worksheet(name)
+            sheet.freeze_panes(1, 1)
+            sheet.set_row(0, None, bold)
+            for place, column in enumerate(table):
+                if wrap and column.dtype == pl.String:
+                    sheet.set_column(place, place, _wrapped_width(column), wrapped)
+                else:
+                    sheet.set_column(place, place, 19 if column.dtype in (pl.String, pl.Datetime) else 12)
+            # Through its text, 0.1 in 32 bits stays 0.1 and does not become 0.10000000149.
+            short = table.with_columns(pl.col(pl.Float32).cast(pl.String).cast(pl.Float64))
+            for row, cells in enumerate(chain([table.columns], short.iter_rows())):
+                _write_row(sheet, row, cells, styles)
         try:
             workbook.close()
         except FileCreateError as error:

@@ -9,12 +9,12 @@ from firth.archive import replacing
 from firth.errors import OutputError
 from firth.evaluate.distinctness import best_by_frex
 from firth.evaluate.topic_set import TopicSet, check_model
-from firth.formats.tables import write_table
+from firth.formats.tables import _flat, write_table
+from firth.formats.workbook import write_sheets
 from firth.settings import FLAG, whole
 from firth.study import markup
 from firth.study.account import methods
 from firth.study.passages import passage
-from firth.study.sheets import write_sheets
 from firth.topics.base import TopicModel
 
 EXTENSIONS = (".md", ".tex", ".csv", ".xlsx")
@@ -88,7 +88,7 @@ def write_tables(
         "methods": pl.DataFrame(lines, ["part", "text"], orient="row"),
     }
     with replacing(path) as temporary, temporary.open("wb") as file:
-        write_sheets({name: table for name, table in sheets.items() if table is not None}, file)
+        write_sheets({name: _flat(table) for name, table in sheets.items() if table is not None}, file, wrap=True)
 
 
 def as_markup(topics: pl.DataFrame, extension: str) -> str:
