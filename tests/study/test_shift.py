@@ -79,6 +79,14 @@ def test_one_long_document_for_each_group_still_has_a_control(frame):
     assert table.row(0, named=True)["other"] == "c"
 
 
+def test_the_control_deals_the_paragraphs_of_a_text_together(frame):
+    texts = ["\n\n".join(frame["text"][start : start + 3]) for start in range(0, 1200, 3)]
+    corpus = firth.Corpus.from_texts(texts, metadata={"year": frame["year"][::3]}, split="paragraph")
+    parts = shift(corpus, "year")._dealt(0).reshape(400, 3)
+    assert (parts == parts[:, :1]).all()
+    assert 0.4 < parts[:200].mean() < 0.6
+
+
 def test_periods_are_cut_by_tokens_or_at_breaks():
     years, sizes = pl.Series("year", [*range(2000, 2008), None]), np.array([9, 1, 1, 1, 1, 1, 2, 2, 5])
     names, parts = divide(years, sizes, None, None, None)

@@ -13,6 +13,7 @@ from sklearn.base import clone
 from firth.engine import random_key
 from firth.errors import FirthWarning, InputError, SettingError
 from firth.estimator import draw_seed
+from firth.evaluate.splits import groups_of, is_split
 from firth.settings import whole
 from firth.study.design import metadata_of
 from firth.study.moves import Moves, common_words, counts_of
@@ -108,7 +109,10 @@ class Shift:
         self._sizes = np.bincount(parts, corpus.n_tokens[rows]).astype(np.int64)
         self.parts = pl.DataFrame({"group": names, "n_documents": np.bincount(parts), "n_tokens": self._sizes})
         self.n_left_out = len(corpus) - len(rows)
-        self._pieces, owners = _in_pieces(corpus, rows)
+        longest = max(_SHORTEST_PIECE, int(self._sizes.sum()) // _FEWEST_PIECES)
+        self._pieces, owners = _in_pieces(corpus, rows, longest)
+        texts = groups_of(corpus)[rows][owners] if is_split(corpus) else np.arange(len(owners))
+        self._lots = _in_lots(texts, self._pieces.n_tokens, longest)
         self._model = self._sized(model, names, parts[owners])
         trained = self._train(parts[owners])
         frame = trained[self._sizes.argmax()]
@@ -181,24 +185,33 @@ class Shift:
         return [clone(self._model).fit(self._pieces[parts == part]).vectors_ for part in range(len(self._sizes))]
 
     def _dealt(self, shuffle: int) -> np.ndarray:
-        """A random part for each piece, such that the parts keep their numbers of tokens."""
-        lengths = self._pieces.n_tokens
+        """A random part for each piece, such that the parts keep their numbers of tokens and lots stay whole."""
+        lengths = np.bincount(self._lots, self._pieces.n_tokens)
         order = np.random.default_rng(random_key(self._model.random_state, "shuffle", shuffle)).permutation(
             len(lengths)
         )
         parts = np.empty(len(order), np.int64)
         parts[order] = np.searchsorted(self._sizes.cumsum(), lengths[order].cumsum() - lengths[order] / 2)
-        return parts
+        return parts[self._lots]
 
 
-def _in_pieces(corpus: Corpus, rows: np.ndarray) -> tuple[Corpus, np.ndarray]:
+def _in_pieces(corpus: Corpus, rows: np.ndarray, longest: int) -> tuple[Corpus, np.ndarray]:
     """The tokens of some rows with the long ones cut up, and for each piece the place in `rows` that it is from."""
     tokens, offsets = corpus._sequence()
     lengths = np.diff(offsets)[rows]
-    whole_offsets, most = offsets_of(lengths), max(_SHORTEST_PIECE, lengths.sum() // _FEWEST_PIECES)
-    n_pieces = -(-lengths // most)
+    whole_offsets, n_pieces = offsets_of(lengths), -(-lengths // longest)
     owners = np.repeat(np.arange(len(rows)), n_pieces)
     places = np.arange(len(owners)) - offsets_of(n_pieces)[owners]
     starts = np.append(whole_offsets[owners] + places * lengths[owners] // n_pieces[owners], whole_offsets[-1])
     content = Encoded(tokens[ranges(offsets[rows], lengths)], starts, np.zeros(len(owners), np.int64), None)
     return Corpus._assemble(corpus.lexicon, None, None, content), owners
+
+
+def _in_lots(texts: np.ndarray, lengths: np.ndarray, longest: int) -> np.ndarray:
+    """Number the runs of pieces that are dealt together: those of one text, to about `longest` tokens.
+
+    Paragraphs of one speech are alike. Dealt one by one, they would make the shuffled parts too alike.
+    """
+    starts, is_first = offsets_of(lengths)[:-1], np.diff(texts, prepend=-1) != 0
+    stretches = (starts - np.maximum.accumulate(starts * is_first)) // longest
+    return (is_first | (np.diff(stretches, prepend=0) != 0)).cumsum() - 1
