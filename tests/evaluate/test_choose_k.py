@@ -7,6 +7,7 @@ import firth
 from firth.errors import InputError, SettingError
 from firth.evaluate import choose_k
 from firth.evaluate.advice import advise
+from firth.evaluate.choosing import _Search
 
 TEXTS = themed_texts()[0]
 
@@ -37,6 +38,13 @@ def test_the_choice_is_the_same_at_any_threads_and_fits_every_row():
     assert one.table.columns == ["n_topics", "measure", "value", "low", "high"]
     assert (one.table["low"] <= one.table["high"]).all()
     assert np.array_equal(one.fit().components_, firth.LDA(3, max_iter=40).fit(TEXTS).components_)
+
+
+@pytest.mark.parametrize(("n_tokens", "sweeps"), [(10**4, 200), (1_600_000, 125), (10**8, 100)])
+def test_a_large_corpus_gets_shorter_chains_unless_their_length_is_given(n_tokens, sweeps):
+    corpus = firth.Corpus.from_counts(np.full((2, 2), n_tokens // 4))
+    assert _Search(firth.LDA(), corpus, 1).settings == {"max_iter": sweeps}
+    assert _Search(firth.LDA(max_iter=500), corpus, 1).settings == {}
 
 
 def test_a_model_without_probabilities_is_judged_by_the_rest():

@@ -41,7 +41,7 @@ def choose_k(
     seeds: Annotated[int, typer.Option(metavar="N", min=1, max=100, help="Fits of each number.")] = 3,
     model: Annotated[str, typer.Option(metavar="NAME", help="Any model of firth fit that takes -k.")] = "lda",
     iterations: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Run exactly N passes in each fit. For LDA, by default 200.")
+        int | None, typer.Option(metavar="N", min=1, help="Run exactly N passes in each fit. For LDA, 100 to 200.")
     ] = None,
     output: Annotated[
         str | None,
@@ -124,16 +124,20 @@ def _show_record(choice: "Choice") -> None:
 
 def _show_choice(choice: "Choice") -> None:
     measures = choice.table["measure"].unique(maintain_order=True).to_list()
+    # One seed, or one pair of seeds, has no range to show.
+    varying = set(choice.table.filter(choice.table["low"] < choice.table["high"])["measure"])
     rows: dict[int, list[str]] = {}
     for number, measure, value, low, high in choice.table.iter_rows():
         spec = ",.1f" if measure == "perplexity" else ".3f"
-        rows.setdefault(number, [f"{number:,}"]).append(f"{value:{spec}} ±{(high - low) / 2:{spec}}")
+        spread = f" ±{(high - low) / 2:{spec}}" if measure in varying else ""
+        rows.setdefault(number, [f"{number:,}"]).append(f"{value:{spec}}{spread}")
     heading, *lines = aligned([["topics", *measures], *rows.values()])
     show(heading)
     for number, line in zip(rows, lines, strict=True):
         show(line + ("  <- best" if number == choice.best else "  <-" * (choice.low <= number <= choice.high)))
     show()
-    show("Each is the mean over the seeds, ± half their range.")
+    if varying:
+        show("Each is the mean over the seeds, ± half their range.")
     for measure, how in choice.measures.items():
         show_wrapped(f"{measure:<13}", how)
     for number in sorted({choice.low, choice.high}):

@@ -30,7 +30,8 @@ MOST_CANDIDATES = 100
 LADDER = (2, 3, 5, 7, 10, 15, 20, 30, 40, 60, 80, 120)
 _DOCUMENTS_A_TOPIC, _WORDS_A_TOPIC = 3, 2
 _RUNGS_WITHOUT_GAIN, _CLOSER_LOOKS = 4, 2
-_SHORT_CHAIN = 200
+# Gibbs sweeps: as many as make so many draws, within bounds. The scores need the fits' order, not their last gains.
+_DRAWS, _FEWEST_SWEEPS, _MOST_SWEEPS = 200_000_000, 100, 200
 _N_SAMPLES = 5
 
 
@@ -85,7 +86,7 @@ def choose_k(
         held-out fit has long stopped improving, and then close in on the best.
     model
         An unfitted model whose other settings are used: by default `LDA()`. It is not changed. Gibbs sampling whose
-        `max_iter` is "auto" is cut to 200 sweeps.
+        `max_iter` is "auto" is cut to 200 sweeps, or in a large corpus to as few as 100.
     n_seeds
         Fits of each number. Stability needs two.
     hold_out, hold_out_by
@@ -148,7 +149,8 @@ class _Search:
     def __post_init__(self) -> None:
         settings = self.model.get_params(deep=False)
         is_long = settings.get("inference") == "gibbs" and settings["max_iter"] == "auto"
-        self.settings = {"max_iter": _SHORT_CHAIN} if is_long else {}
+        sweeps = np.clip(_DRAWS // max(1, self.train.n_tokens.sum()), _FEWEST_SWEEPS, _MOST_SWEEPS)
+        self.settings = {"max_iter": int(sweeps)} if is_long else {}
         seed = draw_seed(self.model.random_state)
         self.seeds = [seed, *(other_seed(seed, run) for run in range(1, self.n_seeds))]
 
