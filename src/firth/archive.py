@@ -8,9 +8,12 @@ import errno
 import json
 import math
 import mmap
+import operator
 import os
+import re
 import secrets
 import shutil
+import stat
 import struct
 import tempfile
 import zipfile
@@ -22,13 +25,16 @@ from importlib.metadata import version
 from io import BytesIO
 from itertools import chain
 from pathlib import Path
+from tokenize import TokenError
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 import polars as pl
+from polars.exceptions import PanicException, PolarsError
 from polars.io.plugins import register_io_source
 
 from firth.errors import FormatError, MissingFileError, OutputError
+from firth.expansion import MOST_DEPTH, depth, most_from
 
 FORMAT_VERSION = 1
 State = dict[str, Any]
@@ -39,15 +45,17 @@ _LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and
 _ZIP64_FIELD_SIZE = 20
 _PADDING_FIELD = 0xD935  # the extra field that Android's zipalign pads with
 _STRETCH_BYTES = 1 << 24
-_DAMAGE = (
-    zipfile.BadZipFile,
-    struct.error,
-    pl.exceptions.PolarsError,
+# What comes of using a value that is not of the type or size expected.
+_MISFITS = (
+    ArithmeticError,
+    AttributeError,
     LookupError,
     TypeError,
     ValueError,
     RuntimeError,
+    PolarsError,
 )
+_DAMAGE = (*_MISFITS, OSError, SyntaxError, TokenError, struct.error, zipfile.BadZipFile, PanicException)
 
 
 @dataclass(frozen=True)
@@ -92,14 +100,31 @@ def write(path: str | os.PathLike[str], kind: str, state: State) -> None:
 def read(path: str | os.PathLike[str]) -> tuple[str, State]:
     """The kind and the state of a stored file. Arrays are read-only maps of it."""
     try:
+        # Opening a pipe would wait for a writer, and only an ordinary file can be mapped.
+        if not stat.S_ISREG(Path(path).stat().st_mode):
+            raise FormatError(f"{path} is a folder, a pipe or a device, and not a .firth file.")
         with Path(path).open("rb") as file:
             return _read(path, file)
     except FileNotFoundError:
         raise MissingFileError(f"There is no file {path}.") from None
     except FormatError:
         raise
-    except (*_DAMAGE, OSError) as error:
-        raise FormatError(f"{path} is damaged, or is not a .firth file ({error}).") from error
+    except PermissionError as error:
+        raise FormatError(f"Cannot read {path}: {error.strerror}.") from error
+    except _DAMAGE as error:
+        raise FormatError(f"{path} is damaged, or is not a .firth file ({_reason(error)}).") from error
+
+
+@contextmanager
+def restoring(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Blame the file for whatever goes wrong in a block that makes objects of its state."""
+    try:
+        yield
+    except _MISFITS as error:
+        if writer := _newer_writer(path):
+            fault = f"is from firth {writer}, and holds what this one does not know ({_reason(error)})"
+            raise FormatError(f"{path} {fault}. Upgrade firth to open it.") from error
+        raise FormatError(f"{path} is damaged: its parts do not fit together ({_reason(error)}).") from error
 
 
 def stretches(array: np.ndarray) -> Iterator[np.ndarray]:
@@ -111,7 +136,7 @@ def stretches(array: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def release(array: np.ndarray) -> None:
-    """Let go of the pages of an array that `read` mapped; they are read again if needed. Other arrays are left alone."""
+    """Let go of the pages of an array that `read` mapped, until they are next needed. Other arrays are left alone."""
     owner: Any = array
     while isinstance(owner, np.ndarray):
         owner = owner.base
@@ -219,7 +244,7 @@ def _write_member(member: IO[bytes], content: Any, folder: Path) -> None:
         with tempfile.TemporaryFile(dir=folder) as scratch:
             try:
                 write_parquet(content.pieces, scratch)
-            except pl.exceptions.PolarsError as error:
+            except PolarsError as error:
                 raise OutputError(" ".join(str(error).split())) from error
             scratch.seek(0)
             shutil.copyfileobj(scratch, member)
@@ -241,22 +266,53 @@ def _parquet(frame: pl.DataFrame) -> memoryview:
     return buffer.getbuffer()
 
 
+def _reason(error: BaseException) -> str:
+    """A few printable words, whatever the file holds."""
+    is_name = isinstance(error, KeyError) and " " not in str(error)
+    reason = f"it lacks {error}" if is_name else str(error).partition("\n")[0].rstrip(".")
+    return "".join(filter(str.isprintable, reason[:200]))
+
+
+def _newer_writer(path: str | os.PathLike[str]) -> str | None:
+    with suppress(*_DAMAGE), zipfile.ZipFile(path) as archive:
+        writer = json.loads(archive.read(_MANIFEST))["written_by"]
+        theirs, ours = ([*map(int, re.findall(r"\d+", each)[:3])] for each in (writer, version("firth")))
+        if theirs > ours:
+            return ".".join(map(str, theirs))
+    return None
+
+
 def _read(path: str | os.PathLike[str], file: Any) -> tuple[str, State]:
     with zipfile.ZipFile(file) as archive:
         mapped = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
         manifest = json.loads(bytes(_content(mapped, archive.getinfo(_MANIFEST))))
-        if manifest["format"] > FORMAT_VERSION:
-            raise FormatError(
-                f"{path} is in format {manifest['format']}, from a newer firth. Upgrade firth to open it."
-            )
-        for name in manifest["members"]:
-            content = _content(mapped, archive.getinfo(name), name not in manifest.get("unchecked", []))
-            value = _array(content) if name.endswith(".npy") else pl.read_parquet(bytes(content))
-            _put(manifest["state"], name.rpartition(".")[0], value)
-        for name, link in manifest.get("links", {}).items():
-            relative = os.path.normpath(Path(path).resolve().parent / link["relative"])
-            _put(manifest["state"], name, Link(Path(relative), Path(link["absolute"])))
+        if (number := operator.index(manifest["format"])) > FORMAT_VERSION:
+            raise FormatError(f"{path} is in format {number}, from a newer firth. Upgrade firth to open it.")
+        entries, unchecked = [*map(archive.getinfo, manifest["members"])], set(manifest.get("unchecked", []))
+    if depth(manifest) > MOST_DEPTH:
+        raise ValueError(f"its manifest is nested over {MOST_DEPTH} deep")
+    if sum(entry.file_size for entry in entries) > len(mapped):
+        raise ValueError("its members claim more room than it has")
+    cells_left = most_from(len(mapped))
+    for entry in entries:
+        name, _, suffix = entry.filename.rpartition(".")
+        content = _content(mapped, entry, entry.filename not in unchecked)
+        if suffix == "npy":
+            _put(manifest["state"], name, _array(content))
+        elif (cells_left := cells_left - _n_cells(data := bytes(content))) >= 0:
+            _put(manifest["state"], name, pl.read_parquet(data))
+        else:
+            raise ValueError(f"{entry.filename} claims more cells than a file of this size can hold")
+    for name, link in manifest.get("links", {}).items():
+        relative = os.path.normpath(Path(path).resolve().parent / link["relative"])
+        _put(manifest["state"], name, Link(Path(relative), Path(link["absolute"])))
     return str(manifest["kind"]), dict(manifest["state"])
+
+
+def _n_cells(parquet: bytes) -> int:
+    """By the file's footer. A run of equal values takes a few bytes, however long it is."""
+    table = pl.scan_parquet(parquet)
+    return table.select(pl.len()).collect().item() * len(table.collect_schema())
 
 
 def _put(state: State, name: str, value: Any) -> None:
@@ -283,5 +339,8 @@ def _array(content: memoryview) -> np.ndarray:
     header = BytesIO(content[:4096])
     np.lib.format.read_magic(header)
     shape, fortran_order, dtype = np.lib.format.read_array_header_1_0(header)
-    values = np.frombuffer(content, dtype, math.prod(shape), header.tell())
-    return values.reshape(shape, order="F" if fortran_order else "C")
+    if min(shape, default=0) < 0 or math.prod(shape) * dtype.itemsize != len(content) - header.tell():
+        raise ValueError("an array is not of the size that its header claims")
+    values = np.frombuffer(content, dtype, offset=header.tell()).reshape(shape, order="F" if fortran_order else "C")
+    # Copied only if another program has packed the file, and not as kernels need it.
+    return np.require(values, requirements="CA")

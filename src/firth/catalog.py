@@ -5,6 +5,7 @@ import pkgutil
 from typing import Any
 
 from firth.errors import FormatError, NotFoundError
+from firth.forks import fork_safe
 
 TOPIC_MODELS = {
     "lda": "firth.topics.lda:LDA",
@@ -43,17 +44,19 @@ def model_class(name: str) -> Any:
     raise NotFoundError(f"There is no model '{name}'. Choose from: {', '.join(TOPIC_MODELS)}.")
 
 
+@fork_safe
 def load(path: str | os.PathLike[str]) -> Any:
     """Open what `save` stored. No code in the file is run."""
     from firth import archive
 
     kind, state = archive.read(path)
+    if kind == "checkpoint":
+        raise FormatError(f"{path} is the checkpoint of an unfinished fit. Run the fit again with `resume=True`.")
     if kind not in KINDS:
-        raise FormatError(f"{path} holds a '{kind}', which this firth does not know. Upgrade firth to open it.")
-    try:
-        return pkgutil.resolve_name(KINDS[kind])._from_state(state | {"path": path})
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
-        raise FormatError(f"{path} is damaged: its parts do not fit together ({error}).") from error
+        raise FormatError(f"{path} holds a {kind[:40]!r}, which this firth does not know. Upgrade firth to open it.")
+    stored_class = pkgutil.resolve_name(KINDS[kind])
+    with archive.restoring(path):
+        return stored_class._from_state(state | {"path": path})
 
 
 def _letters(name: str) -> str:

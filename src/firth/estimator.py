@@ -19,6 +19,7 @@ from firth.engine import Engine
 from firth.engine.checkpoints import active_checkpoints
 from firth.engine.memory import Footprint, require_memory
 from firth.errors import FirthError
+from firth.forks import fork_safe_methods
 from firth.settings import FLAG, NONE, Rule, whole
 from firth.stored import stored_value
 from firth.text import Corpus
@@ -49,6 +50,11 @@ class Estimator(BaseEstimator):
     verbose: bool
     seed_: int
     versions_: dict[str, str]  # of Python and the libraries, when the model was fitted
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if cls.__module__.startswith("firth."):
+            fork_safe_methods(cls)
 
     def check_settings(self) -> None:
         """Raise `SettingError` for a setting that no data could make right. `fit` does this too."""

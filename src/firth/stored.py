@@ -74,7 +74,7 @@ def _is_a(value: Any, annotation: Any) -> bool:
     if origin is UnionType:
         return any(_is_a(value, option) for option in arguments)
     if origin in (list, tuple):
-        return isinstance(value, list) and all(_is_a(item, arguments[0]) for item in value)
+        return isinstance(value, list | tuple) and all(_is_a(item, arguments[0]) for item in value)
     if origin is dict:
         return isinstance(value, dict) and all(_is_a(item, arguments[1]) for item in value.values())
     if is_typeddict(annotation):

@@ -250,17 +250,19 @@ def test_a_state_can_leave_the_documents_out():
         ("lexicon", Corpus.from_texts(["tea"]).lexicon._state()),
     ],
 )
-def test_a_damaged_state_is_refused(name, value):
-    with pytest.raises(FormatError, match="damaged"):
-        Corpus._from_state(rich_corpus()._state() | {name: value})
+def test_a_damaged_state_is_refused(name, value, tmp_path):
+    archive.write(tmp_path / "c.firth", "corpus", rich_corpus()._state() | {name: value})
+    with pytest.raises(FormatError, match=r"c\.firth is damaged"):
+        Corpus._open(tmp_path / "c.firth")
 
 
 @pytest.mark.parametrize(
     ("name", "value"),
     [("indices", [0, 3, 0, 1]), ("indices", [2, 0, 0, 1]), ("indptr", [0, 2, 2, 9]), ("data", [4, -1, 1, 1])],
 )
-def test_a_damaged_matrix_is_refused(name, value):
+def test_a_damaged_matrix_is_refused(name, value, tmp_path):
     state = Corpus.from_counts(COUNTS)._state()
     state["counts"][name] = np.array(value)
-    with pytest.raises(FormatError, match="damaged"):
-        Corpus._from_state(state)
+    archive.write(tmp_path / "c.firth", "corpus", state)
+    with pytest.raises(FormatError, match=r"c\.firth is damaged"):
+        Corpus._open(tmp_path / "c.firth")

@@ -168,7 +168,7 @@ def test_white_space_in_words_cannot_break_a_file(name, first, tmp_path):
     [
         (WordVectors(["a b", "a_b"], np.eye(2)), "v.bin", "'a_b' would occur twice"),
         (WordVectors(WORDS, ROWS), "v.csv", "Cannot tell the format"),
-        (WordVectors(WORDS, scipy.sparse.csr_matrix((3, 10**9))), "v.txt", "fewer `contexts=`"),
+        (WordVectors(map(str, range(100)), scipy.sparse.csr_matrix((100, 10**7))), "v.txt", "fewer `contexts=`"),
     ],
 )
 def test_a_refused_write_leaves_the_old_file(vectors, name, message, tmp_path):

@@ -17,6 +17,7 @@ from firth import archive
 from firth.archive import State
 from firth.engine.carrying import pack, unpack
 from firth.errors import FirthWarning, FormatError, OutputError, SettingError
+from firth.forks import fork_safe_variable
 from firth.settings import FLAG, NONE, number
 
 _KIND = "checkpoint"
@@ -24,7 +25,7 @@ _USUAL_SECONDS = 300
 # Unless the user says how often, a checkpoint waits this many times as long as the last one took to write.
 _WAIT_FOR_EACH_SECOND_WRITING = 50
 
-_active: ContextVar["Checkpoints | None"] = ContextVar("checkpoints", default=None)
+_active: ContextVar["Checkpoints | None"] = fork_safe_variable("checkpoints")
 _log = logging.getLogger("firth")
 
 

@@ -11,6 +11,7 @@ import polars as pl
 import scipy.sparse
 
 from firth.errors import InputError, SettingError
+from firth.forks import fork_safe
 from firth.text import corpus_file, inputs
 from firth.text.bags import bags_for
 from firth.text.corpus import Corpus, row_sums
@@ -26,6 +27,7 @@ from firth.text.splitting import Split, checked_split, split_texts
 from firth.text.stream import Stream
 
 
+@fork_safe
 def read(paths: Any, *, split: Split = None, **options: Any) -> Corpus:
     """Read a file, a folder, a glob or a list of those. Columns other than the text and the id become metadata.
 

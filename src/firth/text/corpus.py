@@ -16,6 +16,7 @@ import scipy.sparse
 from firth import archive
 from firth.display import Displayed
 from firth.errors import FirthWarning, InputError, SettingError
+from firth.forks import fork_safe_methods
 from firth.text import bags, corpus_file, inputs, storage
 from firth.text.filters import Filters, count_words, term_ids
 from firth.text.learning import learn
@@ -42,6 +43,7 @@ from firth.text.tallying import count_cells, tally
 _FEW_TOKENS = 1 << 24
 
 
+@fork_safe_methods
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Corpus(Displayed):
     """Documents ready for a model. Make one with `firth.read` or a `from_` method; no row is ever dropped.
@@ -296,7 +298,9 @@ class Corpus(Displayed):
 
     @classmethod
     def _open(cls, path: str | os.PathLike[str]) -> Corpus:
-        return cls._from_state(corpus_file.read(path) | {"path": path})
+        state = corpus_file.read(path)
+        with archive.restoring(path):
+            return cls._from_state(state | {"path": path})
 
 
 class _Stranded(Corpus):

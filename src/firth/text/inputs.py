@@ -13,6 +13,7 @@ import polars as pl
 import scipy.sparse
 
 from firth.errors import InputError
+from firth.expansion import check_length
 from firth.text.readers import to_polars
 from firth.text.stream import Interner, Kind, Stream, concatenate, offsets_of
 
@@ -55,7 +56,9 @@ def text_series(texts: Iterable[Any]) -> pl.Series:
     check_rows(texts, "texts")
     if isinstance(texts, pl.Series) and texts.dtype == pl.String:
         return texts.fill_null("").rename("text")
-    return _string_series([text if type(text) is str else _text(text, row) for row, text in enumerate(texts)])
+    strings = [text if type(text) is str else _text(text, row) for row, text in enumerate(texts)]
+    check_length(max(map(len, strings), default=0), "A text")
+    return _string_series(strings)
 
 
 def _text(value: object, row: int) -> str:

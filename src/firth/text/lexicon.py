@@ -107,7 +107,6 @@ class Lexicon:
 
     @classmethod
     def _from_state(cls, state: dict[str, Any]) -> "Lexicon":
-        """Raises a built-in error if the state is unsound, which Corpus turns into a FormatError."""
         table, settings, ngrams = state["words"], state["tokenizer"], state["ngrams"]
         for column in table:
             if column.dtype != pl.String or column.has_nulls() or column.is_empty() or column.is_duplicated().any():

@@ -12,6 +12,7 @@ import polars as pl
 from firth import archive
 from firth.engine import Engine
 from firth.errors import OutputError
+from firth.forks import fork_safe
 from firth.settings import FLAG, NONE, Rule, whole
 from firth.text import corpus_file, storage
 from firth.text.conversion import reading_options
@@ -33,6 +34,7 @@ _FEWEST_BATCHES_FOR_PROGRESS = 8
 _JOBS = Rule(lambda x: x != 0 and whole(-1024).accepts(x), "a number of threads (-1 for every core)") | NONE
 
 
+@fork_safe
 def prepare(
     paths: Any,
     output: str | os.PathLike[str],

@@ -1,7 +1,7 @@
 """A Corpus as an archive state. Kernels check no bounds, so all that comes back from a file is checked here."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 import polars as pl
@@ -9,11 +9,35 @@ import scipy.sparse
 
 from firth import archive
 from firth.errors import FormatError
+from firth.stored import stored_array, stored_value
 from firth.text import corpus_file
 from firth.text.inputs import metadata_frame
 from firth.text.lexicon import Lexicon
 from firth.text.stored_texts import StoredTexts
 from firth.text.summary import Summary
+
+
+class _File(TypedDict):
+    name: str
+    bytes: int
+    sha256: str
+
+
+class _Preparation(TypedDict, total=False):
+    stop_words: list[str] | None
+    extra_stop_words: list[str] | None
+
+
+class _Source(TypedDict, total=False):
+    """What firth itself reads of `Corpus.source`."""
+
+    files: list[_File]
+    paths: list[str]
+    text: list[str]
+    id: str | None
+    split: str | int
+    preparation: _Preparation
+    n_tokens_read: int
 
 
 def outline(parts: dict[str, Any]) -> dict[str, Any]:
@@ -45,25 +69,23 @@ def to_state(parts: dict[str, Any], documents: bool) -> dict[str, Any]:
 
 def from_state(state: dict[str, Any]) -> dict[str, Any]:
     """To the fields of a Corpus. The state of a corpus file must be given that file's `path`."""
-    try:
-        if "digest" not in state:
-            return _checked_parts(state)
-        if "file" in state:
-            link, documents, fault = corpus_file.follow(state["file"], state["digest"])
-        else:
-            link, documents, fault = corpus_file.link_to(state["path"]), {}, None
-        parts = _checked_parts(state | documents)
-        return parts | {"_file": corpus_file.CorpusFile(link, str(state["digest"]), parts.get("tokens"), fault)}
-    except KeyError as error:
-        raise FormatError(f"The stored corpus is damaged: it lacks {error}.") from None
-    except (AttributeError, IndexError, TypeError, ValueError, pl.exceptions.PolarsError) as error:
-        raise FormatError(f"The stored corpus is damaged: {str(error).partition(chr(10))[0].rstrip('.')}.") from None
+    if "digest" not in state:
+        return _checked_parts(state)
+    digest = stored_value(state, "digest", str)
+    if "file" in state:
+        link, documents, fault = corpus_file.follow(stored_value(state, "file", archive.Link), digest)
+    else:
+        link, documents, fault = corpus_file.link_to(state["path"]), {}, None
+    parts = _checked_parts(state | documents)
+    return parts | {"_file": corpus_file.CorpusFile(link, digest, parts.get("tokens"), fault)}
 
 
 def _checked_parts(state: dict[str, Any]) -> dict[str, Any]:
     lexicon = Lexicon._from_state(state["lexicon"])
     n_rows = state["ids"].height
     summary = Summary(**state["summary"])
+    for name in ("notes", "warnings"):
+        stored_value(state["summary"], name, list[str])
     _require(bool(str(summary)) and summary.n_documents == n_rows, "its summary is of other documents")
     parts: dict[str, Any] = {
         "lexicon": lexicon,
@@ -72,7 +94,7 @@ def _checked_parts(state: dict[str, Any]) -> dict[str, Any]:
         "n_tokens": _amounts(state["n_tokens"], n_rows, "token counts"),
         "n_unknown": _amounts(state["n_unknown"], n_rows, "counts of unknown words"),
         "summary": summary,
-        "source": dict(state["source"]),
+        "source": stored_value(state, "source", _Source),
     }
     if "texts" in state:
         _require("tokens" in state, "it has texts but no tokens")
@@ -83,7 +105,8 @@ def _checked_parts(state: dict[str, Any]) -> dict[str, Any]:
     if "tokens" in state:
         parts["tokens"] = _indices(state["tokens"], len(lexicon), np.int32, "word ids")
         parts["offsets"] = _offsets(state["offsets"], n_rows, len(parts["tokens"]))
-        _require(np.array_equal(np.diff(parts["offsets"]), parts["n_tokens"]), "its token counts are wrong")
+        lengths = stored_array(state, "n_tokens", (n_rows,), np.int64)
+        _require(np.array_equal(np.diff(parts["offsets"]), lengths), "its token counts are wrong")
     elif "counts" in state:
         matrix = parts["_matrix"] = _matrix(state["counts"], n_rows, len(lexicon))
         _require(np.allclose(matrix @ np.ones(len(lexicon)), parts["n_tokens"]), "its token counts are wrong")
@@ -93,8 +116,8 @@ def _checked_parts(state: dict[str, Any]) -> dict[str, Any]:
 def _texts(state: Any, n_rows: int) -> pl.Series | StoredTexts:
     if isinstance(state, pl.DataFrame):
         return _strings(state["text"], n_rows, "texts")
-    data, checksums = state["utf8"], state["checksums"]
-    _require(data.ndim == 1 and data.dtype == np.uint8 and checksums.shape == (n_rows,), "its texts are misshapen")
+    data, checksums = state["utf8"], stored_array(state, "checksums", (n_rows,), np.uint32)
+    _require(data.ndim == 1 and data.dtype == np.uint8, "its texts are misshapen")
     return StoredTexts(data, _offsets(state["offsets"], n_rows, len(data)), checksums)
 
 
@@ -124,7 +147,8 @@ def _indices(array: np.ndarray, limit: int, dtype: type, what: str) -> np.ndarra
 
 
 def _amounts(array: np.ndarray, length: int, what: str) -> np.ndarray:
-    _require(array.shape == (length,) and array.dtype.kind in "if", f"its {what} are not {length:,} numbers")
+    is_numeric = array.dtype in (np.int32, np.int64, np.float32, np.float64)
+    _require(array.shape == (length,) and is_numeric, f"its {what} are not {length:,} numbers")
     _require(np.isfinite(array).all() and (array >= 0).all(), f"its {what} are out of range")
     return array
 
@@ -137,4 +161,4 @@ def _strings(column: pl.Series, length: int, what: str) -> pl.Series:
 
 def _require(condition: Any, fault: str) -> None:
     if not condition:
-        raise ValueError(fault)
+        raise FormatError(fault)

@@ -38,10 +38,10 @@ class Curatable(Estimator):
 
     def __init_subclass__(cls, **options: Any) -> None:
         """A model that adds columns to these tables needs no code of its own for curation."""
-        super().__init_subclass__(**options)
         for name, following in (("topic_table", row_for_each_topic), ("document_table", column_for_each_topic)):
             if name in vars(cls):
                 setattr(cls, name, following(vars(cls)[name]))
+        super().__init_subclass__(**options)
 
     @property
     def curation_(self) -> list[Step]:

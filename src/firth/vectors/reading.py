@@ -4,6 +4,7 @@ import gzip
 import os
 import warnings
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase
@@ -13,9 +14,22 @@ from pathlib import Path
 import numpy as np
 
 from firth.errors import FirthWarning, FormatError, InputError, MissingFileError, NotFoundError
+from firth.expansion import unzipped
 from firth.vectors.entries import CHUNK_BYTES, Entries, Entry, ends_in_a_fraction, entries_of
 from firth.vectors.storage import LARGEST_VALUE
 from firth.vectors.word_lists import some_of
+
+
+class _Oddities:
+    """For each thing that is odd about some entries, the first of them and their number."""
+
+    def __init__(self) -> None:
+        self.firsts: dict[str, Entry] = {}
+        self.counts: Counter[str] = Counter()
+
+    def note(self, what: str, entry: Entry) -> None:
+        self.firsts.setdefault(what, entry)
+        self.counts[what] += 1
 
 
 def read_vectors(
@@ -25,15 +39,15 @@ def read_vectors(
     rows: dict[str, None] = {}
     # A bytearray grows in place, where joining arrays would need the memory twice.
     values = bytearray()
-    odd: dict[str, list[Entry]] = {}
+    odd = _Oddities()
     with _opened(path) as file:
         entries = entries_of(str(path), file)
         chosen = _first_of_each(_only(islice(entries, limit), wanted), rows, odd)
         while batch := list(islice(chosen, 1 + CHUNK_BYTES // (4 * entries.dim))):
             values += _finite_numbers(entries, batch).data
-    for what, found in odd.items():
-        more = f" ({len(found):,} words in all)" if len(found) > 1 else ""
-        _warn(f"{path}, {entries.unit} {found[0].place:,}: {_decoded(found[0].word)[:60]!r} {what}{more}.")
+    for what, first in odd.firsts.items():
+        more = f" ({odd.counts[what]:,} words in all)" if odd.counts[what] > 1 else ""
+        _warn(f"{path}, {entries.unit} {first.place:,}: {_decoded(first.word)[:60]!r} {what}{more}.")
     if missing := [word for word in wanted or [] if word not in rows]:
         if not rows:
             raise NotFoundError(f"{path} has none of `words=`, which must match in letter case: {some_of(missing)}.")
@@ -45,7 +59,7 @@ def read_vectors(
 def _opened(path: str | os.PathLike[str]) -> Iterator[BufferedIOBase]:
     try:
         with Path(path).expanduser().open("rb") as file:
-            yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+            yield unzipped(file, str(path)) if file.peek(2).startswith(b"\x1f\x8b") else file
     except FileNotFoundError:
         raise MissingFileError(f"There is no file {path}.") from None
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
@@ -61,16 +75,16 @@ def _only(entries: Iterable[Entry], wanted: list[str] | None) -> Iterable[Entry]
     return (entry for entry in entries if entry.word in spellings)
 
 
-def _first_of_each(entries: Iterable[Entry], rows: dict[str, None], odd: dict[str, list[Entry]]) -> Iterator[Entry]:
+def _first_of_each(entries: Iterable[Entry], rows: dict[str, None], odd: _Oddities) -> Iterator[Entry]:
     """Add each new word to `rows`, and file under what is `odd` about it any entry that the user should hear of."""
     for entry in entries:
         word = _decoded(entry.word)
         if "\\x" in word and word.encode() != entry.word:
-            odd.setdefault("is not UTF-8, so its stray bytes are spelt out", []).append(entry)
+            odd.note("is not UTF-8, so its stray bytes are spelt out", entry)
         if "." in word and ends_in_a_fraction(word):
-            odd.setdefault("is taken as the word, but the line may have a number too many", []).append(entry)
+            odd.note("is taken as the word, but the line may have a number too many", entry)
         if word in rows:
-            odd.setdefault("occurs again, and only its first vector is kept", []).append(entry)
+            odd.note("occurs again, and only its first vector is kept", entry)
         else:
             rows[word] = None
             yield entry

@@ -2,17 +2,26 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 import scipy.sparse
 
 from firth.archive import State
 from firth.errors import FormatError, InputError
+from firth.stored import stored_array, stored_value
 from firth.vectors.cosines import Matrix
 
 # Up to this size, no vector's length overflows float32.
 LARGEST_VALUE = 1e30
+_MOST_EMPTY_DIMENSIONS = 2**25
+
+
+class Provenance(TypedDict, total=False):
+    """What firth itself reads of `WordVectors.provenance`."""
+
+    model: str
+    settings: dict[str, Any]
 
 
 def checked_words(words: Iterable[str]) -> list[str]:
@@ -37,6 +46,9 @@ def checked_matrix(matrix: Any, n_words: int) -> Matrix:
         raise InputError(f"The vectors are not a matrix of numbers ({error}).") from None
     if matrix.ndim != 2 or matrix.shape[0] != n_words or matrix.shape[1] == 0:
         raise InputError(f"{n_words:,} words need a matrix with a row for each, not one of shape {matrix.shape}.")
+    if scipy.sparse.issparse(matrix) and matrix.shape[1] > (most := matrix.nnz + _MOST_EMPTY_DIMENSIONS):
+        # A query is a dense row, though a dimension in which every vector is zero takes no room in the matrix.
+        raise InputError(f"These sparse vectors have {matrix.shape[1]:,} dimensions, and may have at most {most:,}.")
     values = matrix.data if scipy.sparse.issparse(matrix) else matrix
     if values.size and not -LARGEST_VALUE <= values.min() <= values.max() <= LARGEST_VALUE:
         raise InputError(f"The vectors hold values that are NaN, infinite or larger than {LARGEST_VALUE:g}.")
@@ -61,11 +73,14 @@ def matrix_state(matrix: Any) -> np.ndarray | State:
 def stored_matrix(state: np.ndarray | State) -> Matrix:
     """SciPy checks no bounds as it multiplies, so a sparse matrix's indices are all checked here."""
     if not isinstance(state, dict):
+        if state.dtype != np.float32:
+            raise FormatError("the vectors are not float32")
         return state
-    data, indices, indptr = state["data"], state["indices"], state["indptr"]
+    data, indices, indptr = stored_array(state, "data", (None,), np.float32), state["indices"], state["indptr"]
     if indices.dtype.kind != "i" or indptr.dtype.kind != "i" or indptr[-1] != len(data) or (np.diff(indptr) < 0).any():
         raise FormatError("the sparse vectors' rows do not cover their values in order")
-    matrix = scipy.sparse.csr_matrix((data, indices, indptr), shape=tuple(state["shape"]))
+    n_words, dim = stored_value(state, "shape", list[int])
+    matrix = scipy.sparse.csr_matrix((data, indices, indptr), shape=(n_words, dim))
     if len(indices) and not 0 <= indices.min() <= indices.max() < matrix.shape[1]:
         raise FormatError("the sparse vectors' columns are out of range")
     return matrix

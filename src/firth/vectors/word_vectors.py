@@ -15,7 +15,9 @@ from firth import archive
 from firth.archive import State
 from firth.display import Displayed
 from firth.errors import FirthWarning, InputError, NotFoundError
+from firth.forks import fork_safe_methods
 from firth.settings import NONE, whole
+from firth.stored import stored_value
 from firth.text import Lexicon, as_corpus
 from firth.vectors import storage
 from firth.vectors.cosines import ANALOGY_METHOD, Cosines, best, dense, unit
@@ -31,6 +33,7 @@ Ranking = list[tuple[str, float]]
 _SUGGESTIBLE = 100_000
 
 
+@fork_safe_methods
 class WordVectors(Displayed):
     """A vector for each word, dense or sparse. No query changes them.
 
@@ -229,7 +232,7 @@ class WordVectors(Displayed):
     def _from_state(cls, state: State) -> Self:
         lexicon = Lexicon._from_state(state["lexicon"])
         vectors = cls(lexicon.words, storage.stored_matrix(state["matrix"]), counts=state["counts"], lexicon=lexicon)
-        vectors.provenance = dict(state["provenance"])
+        vectors.provenance = stored_value(state, "provenance", storage.Provenance)
         return vectors
 
 

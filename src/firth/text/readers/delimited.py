@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from firth.errors import InputError
+from firth.expansion import LONGEST_TEXT
 from firth.text.readers.cells import Cells
 from firth.text.readers.files import InputFile, without_last
 from firth.text.readers.grid import (
@@ -28,7 +29,6 @@ from firth.text.readers.table import Options, Remarks, Table
 from firth.text.shelf import in_pieces
 
 _NO_SEPARATOR = "\ud800"  # No decoded text holds a lone surrogate.
-_MAX_CELL = 2**31 - 1
 
 
 class _Dialect(NamedTuple):
@@ -53,7 +53,7 @@ def read_tsv(file: InputFile, options: Options, remarks: Remarks) -> Table:
 
 def _read(file: InputFile, separators: str, options: Options, remarks: Remarks) -> Table:
     # The limit is global, and its default of 128 kB is less than many a document.
-    csv.field_size_limit(_MAX_CELL)
+    csv.field_size_limit(LONGEST_TEXT)
     first = next(file.lines(options.encoding), "")
     if declared := re.fullmatch(r'"?sep=([^" \r\n])"?[,;\s]*', first, re.IGNORECASE):
         separators = declared[1]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from firth.errors import import_extra
+from firth.expansion import check_zip
 from firth.text.readers.files import InputFile, mend_surrogates
 from firth.text.readers.table import Options, Remarks
 
@@ -23,7 +24,8 @@ def read_pdf(file: InputFile, options: Options, remarks: Remarks) -> str:
 def read_word(file: InputFile, options: Options, remarks: Remarks) -> str:
     docx = import_extra("docx", "documents", "Reading Word files")
     with file.parsing("a Word document"):
-        paragraphs = _paragraphs(docx.Document(io.BytesIO(file.data)).element.body)
+        check_zip(data := file.data, file.name)
+        paragraphs = _paragraphs(docx.Document(io.BytesIO(data)).element.body)
         return "\n\n".join(paragraph for paragraph in paragraphs if paragraph.strip())
 
 

@@ -18,6 +18,7 @@ from typing import Any
 
 import polars as pl
 
+from firth import expansion
 from firth.errors import FirthError, InputError, MissingFileError, SettingError
 from firth.text import shelf
 
@@ -42,10 +43,14 @@ class InputFile:
     @contextmanager
     def stream(self) -> Iterator[Any]:
         with _blaming(self.name), self._open() as stored:
-            yield gzip.GzipFile(fileobj=stored) if self._is_zipped else stored
+            yield expansion.unzipped(stored, self.name) if self._is_zipped else stored
 
     def text(self, encoding: str) -> str:
-        return "".join(self.passages(encoding))
+        passages, length = [], 0
+        for passage in self.passages(encoding):
+            expansion.check_length(length := length + len(passage), self.name)
+            passages.append(passage)
+        return "".join(passages)
 
     def lines(self, encoding: str) -> Iterator[str]:
         """With their line ends. Not splitlines, which also breaks at form feeds and U+2028."""
@@ -58,7 +63,9 @@ class InputFile:
             try:
                 codec = _with_byte_order(encoding, stream)
                 text, is_first = io.TextIOWrapper(stream, codec, newline=""), True
-                while passage := text.read(shelf.PIECE_BYTES // 4) + text.readline():
+                while passage := text.read(shelf.PIECE_BYTES // 4) + text.readline(expansion.LONGEST_TEXT + 1):
+                    if len(passage) > expansion.LONGEST_TEXT:
+                        expansion.check_length(len(passage) - passage.rfind("\n", 0, -1) - 1, f"A line of {self.name}")
                     if is_first and "\0" in passage[:2]:
                         fault = f"starts with a zero byte, so it is not {encoding.upper()} text"
                         raise InputError(f"{self.name} {fault}. {_NAME_IT}")
@@ -94,7 +101,7 @@ class InputFile:
 @contextmanager
 def open_file(path: Path, name: str, cells_shelf: shelf.Shelf) -> Iterator[InputFile]:
     with ExitStack() as copies:
-        source = path
+        source, is_zipped = path, path.suffix.lower() == ".gz"
         with _blaming(name, path):
             if not path.is_file():
                 # A pipe can be read only once.
@@ -104,7 +111,10 @@ def open_file(path: Path, name: str, cells_shelf: shelf.Shelf) -> Iterator[Input
             with source.open("rb") as file:
                 digest = hashlib.file_digest(file, "sha256").hexdigest()
                 provenance = {"name": name, "bytes": file.tell(), "sha256": digest}
-        yield InputFile(name, provenance, cells_shelf, partial(source.open, "rb"), path.suffix.lower() == ".gz")
+                if is_zipped:
+                    file.seek(0)
+                    expansion.try_unzipping(file, name)
+        yield InputFile(name, provenance, cells_shelf, partial(source.open, "rb"), is_zipped)
 
 
 @contextmanager

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from gzip import GzipFile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -37,8 +36,7 @@ def read_lines(file: InputFile, options: Options, remarks: Remarks) -> Table:
 
 def read_parquet(file: InputFile, options: Options, remarks: Remarks) -> Table:
     with file.parsing("a Parquet file"), file.stream() as stream:
-        # Polars would read the descriptor of a gzip stream, behind its back.
-        table = pl.scan_parquet(file.data if isinstance(stream, GzipFile) else stream)
+        table = pl.scan_parquet(stream if stream.seekable() else file.data)
         # Text takes several times the room in memory that it takes in the file.
         n_pieces = 1 + 4 * file.provenance["bytes"] // shelf.PIECE_BYTES
         if n_pieces == 1:

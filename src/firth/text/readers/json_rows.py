@@ -5,6 +5,7 @@ The standard library parses them, because it can hand over a number as typed: Po
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
@@ -12,13 +13,17 @@ from typing import Any
 import polars as pl
 
 from firth.errors import InputError
+from firth.expansion import MOST_DEPTH, depth
 from firth.text.readers.cells import Cells
 from firth.text.readers.columns import merge_spellings, names_a_column
 from firth.text.readers.files import InputFile, mend_surrogates
 from firth.text.readers.table import Options, Remarks, Table
 from firth.text.shelf import in_pieces
 
+# Each field is a column with a cell in every row, so keys that differ from record to record cost their square.
+MOST_FIELDS = 5000
 _SPACE = re.compile(r"[\s\ufeff]*")
+_TOO_DEEP = f"the JSON is nested too deeply. The limit is {MOST_DEPTH} levels"
 
 
 class _Number(str):
@@ -28,8 +33,7 @@ class _Number(str):
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     members = dict(pairs)
     if len(members) < len(pairs):
-        keys = [key for key, _ in pairs]
-        raise ValueError(f"an object has the key {max(members, key=keys.count)!r} twice")
+        raise ValueError(f"an object has the key {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} twice")
     return members
 
 
@@ -53,16 +57,19 @@ def read_json(file: InputFile, options: Options, remarks: Remarks) -> Table:
     kinds: dict[str, set[type]] = {}
     mended: set[str] = set()
     pieces = in_pieces(rows, lambda sized: sized[1])
-    cells = Cells.of((_frame([row for row, _ in piece], kinds, mended) for piece in pieces), file.shelf)
+    cells = Cells.of((_frame([row for row, _ in piece], kinds, mended, file.name) for piece in pieces), file.shelf)
     for name in filter(mended.__contains__, cells.columns):
         remarks.warnings.append(f"{name!r} in {file.name} holds halves of characters, which became \ufffd.")
     return Table(merge_spellings(cells), {name for name in kinds if kinds[name] == {_Number}})
 
 
-def _frame(rows: list[dict[str, Any]], kinds: dict[str, set[type]], mended: set[str]) -> pl.DataFrame:
+def _frame(rows: list[dict[str, Any]], kinds: dict[str, set[type]], mended: set[str], where: str) -> pl.DataFrame:
     """Rows as strings. Each column's types are added to `kinds`, and its name to `mended` if it had half-characters."""
-    columns = {}
-    for key in dict.fromkeys(name for row in rows for name in row):
+    columns, keys = {}, dict.fromkeys(name for row in rows for name in row)
+    if len(kinds.keys() | keys.keys()) > MOST_FIELDS:
+        last = next(reversed(keys))[:40]
+        raise InputError(f"{where} has over {MOST_FIELDS:,} different fields, such as {last!r}. Keep those you need.")
+    for key in keys:
         cells, name = [row.get(key) for row in rows], mend_surrogates(key)
         kinds.setdefault(name, set()).update(set(map(type, cells)) - {type(None)})
         if not kinds[name] <= {str, _Number}:
@@ -106,7 +113,7 @@ def _parse(passages: Iterator[str], where: str) -> Iterator[tuple[Any, int]]:
 def _describe(error: Exception, text: str, start: int, lines_above: int) -> str:
     line = lines_above + text.count("\n", 0, start) + 1
     if not isinstance(error, json.JSONDecodeError):
-        return f"from line {line}: {error if isinstance(error, ValueError) else 'the JSON is nested too deeply'}"
+        return f"from line {line}: {error if isinstance(error, ValueError) else _TOO_DEEP}"
     # A line that is cut short is only noticed on the next, which the parser takes for its continuation.
     if text.startswith('{"', start) and text.count("\n", start, error.pos) and text[error.pos - 1] == "\n":
         return f"line {line}: this record is not complete JSON"
@@ -131,14 +138,22 @@ def _unwrap(value: Any, options: Options) -> list[Any]:
         keys = dict.fromkeys(key for member in members for key in member)
         # pandas writes {column: {row: cell}} unless told otherwise.
         if names_a_column(value, options) or all(key.isdecimal() for key in keys):
-            return [{name: column.get(key) for name, column in value.items()} for key in keys]
+            records: dict[str, dict[str, Any]] = {key: {} for key in keys}
+            for name, column in value.items():
+                for key, cell in column.items():
+                    records[key][name] = cell
+            return list(records.values())
         return [{"key" if "id" in keys else "id": key, **member} for key, member in value.items()]
     return [value]
 
 
 def _as_row(value: Any, number: int, where: str) -> dict[str, Any]:
     if isinstance(value, dict):
-        return dict(_flatten(value)) if dict in map(type, value.values()) else value
+        if {dict, list}.isdisjoint(map(type, value.values())):
+            return value
+        if depth(value) > MOST_DEPTH:
+            raise InputError(f"{where}, record {number}: {_TOO_DEEP}.")
+        return dict(_flatten(value))
     if value is None or type(value) is str:
         return {} if value is None else {"text": value}
     raise InputError(f'{where}, record {number}: expected an object such as {{"text": "..."}}, or a string.')

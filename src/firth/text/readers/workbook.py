@@ -6,6 +6,7 @@ import fastexcel
 import polars as pl
 
 from firth.errors import NotFoundError
+from firth.expansion import check_zip
 from firth.text.readers.cells import Cells
 from firth.text.readers.columns import fold, names_a_column, quoted
 from firth.text.readers.files import InputFile
@@ -22,7 +23,8 @@ class _Sheet(NamedTuple):
 
 def read_workbook(file: InputFile, options: Options, remarks: Remarks) -> Table:
     with file.parsing("an Excel workbook"):
-        book = fastexcel.read_excel(file.data)
+        check_zip(data := file.data, file.name)
+        book = fastexcel.read_excel(data)
     sheet = _choose_sheet(book, file, options, remarks)
     if sheet is None:
         return Table(Cells())

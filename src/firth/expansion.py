@@ -1,0 +1,83 @@
+"""How far an input may grow as it is read, so that a small file can fill neither the memory nor the stack."""
+
+import gzip
+import io
+import zipfile
+import zlib
+from contextlib import suppress
+from typing import IO, Any
+
+from firth.errors import InputError
+
+# Texts, counts and vectors unzip to 2 to 30 times their size. gzip can reach 1,000.
+MOST_RATIO, FREE_BYTES = 300, 32_000_000
+MOST_DEPTH = 100
+# In characters. Polars holds no string of over 4 GiB.
+LONGEST_TEXT = 2_000_000_000
+
+
+def most_from(n_stored: int) -> int:
+    return FREE_BYTES + MOST_RATIO * n_stored
+
+
+def check_length(n_characters: int, what: str) -> None:
+    if n_characters > LONGEST_TEXT:
+        raise InputError(f"{what} has over {LONGEST_TEXT:,} characters, which is the limit. Cut it into shorter texts.")
+
+
+def depth(value: Any) -> int:
+    """How many lists and objects of parsed JSON lie one inside another."""
+    n_levels, level = 0, [value]
+    while level := [each for each in level if type(each) in (list, dict)]:
+        n_levels += 1
+        level = [item for each in level for item in (each.values() if type(each) is dict else each)]
+    return n_levels
+
+
+def unzipped(stored: IO[bytes], name: str) -> io.BufferedReader:
+    """The contents of a gzip stream, which end in an error as soon as they outgrow what has been read of it."""
+    return io.BufferedReader(_Unzipping(stored, name), 1 << 16)
+
+
+def try_unzipping(stored: IO[bytes], name: str) -> None:
+    """Refuse a gzip stream that grows too fast from its start, before a reader has made millions of rows of that."""
+    contents = unzipped(stored, name)
+    with suppress(gzip.BadGzipFile, EOFError, zlib.error):  # Damage is for the reader to find.
+        while stored.tell() < 2 * FREE_BYTES // MOST_RATIO and contents.read(1 << 20):
+            pass
+
+
+def check_zip(data: bytes, name: str) -> None:
+    """Refuse a ZIP file, such as a workbook, by the sizes that it declares."""
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > most_from(len(data)):
+            raise InputError(f"{name} unzips to over {MOST_RATIO} times its size. If you trust it, save it as text.")
+
+
+class _Unzipping(io.RawIOBase):
+    def __init__(self, stored: IO[bytes], name: str) -> None:
+        self._stored, self._name = _Counting(stored), name
+        self._contents = gzip.GzipFile(fileobj=self._stored, mode="rb")  # type: ignore[call-overload]
+        self._n_bytes = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        n_more = self._contents.readinto1(buffer)
+        self._n_bytes += n_more
+        if self._n_bytes > most_from(self._stored.n_bytes):
+            fault = f"unzips to over {MOST_RATIO} times its size"
+            raise InputError(f"{self._name} {fault}. If you trust it, unzip it first.")
+        return n_more
+
+
+class _Counting:
+    """A pipe cannot tell its position."""
+
+    def __init__(self, stored: IO[bytes]) -> None:
+        self._stored, self.n_bytes = stored, 0
+
+    def read(self, size: int) -> bytes:
+        self.n_bytes += len(data := self._stored.read(size))
+        return data
