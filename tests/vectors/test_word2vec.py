@@ -125,7 +125,7 @@ def test_one_long_line_is_trained_to_its_last_token_by_every_shard(monkeypatch):
 
 def test_a_word_alone_in_its_documents_learns_nothing():
     documents = [["alone"], ["x", "y", "z"], [], ["alone"]] * 200
-    moved, still = (fit(documents, learning_rate=rate).vectors_ for rate in (0.05, 1e-30))
+    moved, still = (fit(documents, loss="hierarchical", learning_rate=rate).vectors_ for rate in (0.05, 1e-30))
     np.testing.assert_array_equal(moved["alone"], still["alone"])
     assert (moved["x"] != still["x"]).any()
 

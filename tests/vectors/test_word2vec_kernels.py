@@ -7,7 +7,7 @@ from scipy.special import log_expit, log_softmax
 from firth.kernels.row_copies import Damping, copy_rows, merge_rows
 from firth.kernels.simd import LANES, aligned_zeros, pad_rows, padded
 from firth.kernels.word2vec import Examples, Scratch, descend
-from firth.kernels.word2vec_examples import Kept, Text, list_inputs, subsample
+from firth.kernels.word2vec_examples import Kept, Text, list_inputs, sample_evenly, subsample
 from firth.vectors.word2vec import kept_shares
 from firth.vectors.word2vec_losses import FullSoftmax, HierarchicalSoftmax, NegativeSampling, huffman_paths
 from firth.vectors.word2vec_stiffness import Stiffness
@@ -129,8 +129,24 @@ def test_hierarchical_context_vectors_are_the_slope_of_the_log_probability():
     table = random_table(70)[:V]
     ahead, behind = (np.add.reduceat(log_expit(signs[:, None] * table[nodes] * h), starts[:-1]) for h in (1e-5, -1e-5))
     rows = table.astype(np.float32)
-    HierarchicalSoftmax(COUNTS).to_context_vectors(rows)
+    HierarchicalSoftmax(COUNTS).finish(rows.copy(), rows)
     np.testing.assert_allclose(rows, (ahead - behind) / 2e-5, atol=1e-5)
+
+
+def test_halving_the_mean_word_vector_changes_no_score():
+    before = random_table(9) + 1
+    inputs, outputs = np.split(before.astype(np.float32), 2)
+    NegativeSampling(COUNTS, 5).finish(inputs, outputs)
+    np.testing.assert_allclose(inputs @ outputs.T, before[:V] @ before[V:].T, atol=1e-4)
+    np.testing.assert_allclose(COUNTS**0.75 @ inputs, COUNTS**0.75 @ before[:V] / 2, rtol=1e-5)
+
+
+@pytest.mark.parametrize("size", [0, 1, 7, 500])
+@pytest.mark.parametrize("offset", [0.0, 0.37, 1 - 1e-9])
+def test_an_even_sample_is_a_search_of_the_bounds(size, offset):
+    bounds = np.sort(np.random.default_rng(0).random(40))
+    expected = np.searchsorted(bounds, (np.arange(size) + offset) / max(size, 1), side="right")
+    np.testing.assert_array_equal(sample_evenly(bounds, offset, size), expected)
 
 
 def windows_of(offsets, cuts, window, keep=1.0, most_inputs=100):

@@ -9,7 +9,7 @@ from firth.kernels.simd import LANES, fma, load, prefetch, splat, store, total
 
 u64, f32 = np.uint64, np.float32
 
-_ROWS_AHEAD = 4
+_ROWS_AHEAD = 8
 
 
 class Damping(NamedTuple):
@@ -32,6 +32,7 @@ def copy_rows(model: np.ndarray, rows: np.ndarray, copies: np.ndarray, slots: np
         slots[row] = slot * width
         for j in range(0, width, LANES):
             prefetch(model, coming * width + j)
+            prefetch(copies, (slot + _ROWS_AHEAD) * width + j)
             store(copies, slot * width + j, load(model, row * width + j))
 
 

@@ -99,12 +99,19 @@ def list_inputs(
     and a window of more than `most_inputs` makes several examples.
     """
     (words, runs, centres), (targets, starts, inputs) = kept, out
-    n = starts[0] = at = 0
+    rows = np.zeros(len(words) + 2 * window + 1, np.intp)
+    for i in range(len(words)):
+        rows[i] = slots[u64(words[i])]
+    n = starts[0] = at = start = stop = 0
     for centre in centres:
+        if centre >= stop:
+            start, stop = _run_around(runs, centre)
         reach = 1 + _below(window, key, centre)
-        for i in range(max(0, centre - reach), min(len(words), centre + reach + 1)):
-            inputs[u64(at)] = slots[u64(words[u64(i)])]
-            at += (i != centre) & (runs[u64(i)] == runs[u64(centre)])
+        first, last = max(start, centre - reach), min(stop - 1, centre + reach)
+        # Listing too many spares the processor a guess at how many. The next window overwrites the surplus.
+        for k in range(2 * window):
+            inputs[u64(at + k)] = rows[u64(first + k + (first + k >= centre))]
+        at += last - first
         while starts[u64(n)] < at:
             targets[u64(n)], starts[u64(n + 1)] = words[u64(centre)], min(at, starts[u64(n)] + most_inputs)
             n += 1
@@ -112,8 +119,29 @@ def list_inputs(
 
 
 @step
+def _run_around(runs: np.ndarray, centre: int) -> tuple[int, int]:
+    start = stop = centre
+    while start > 0 and runs[u64(start - 1)] == runs[u64(centre)]:
+        start -= 1
+    while stop < len(runs) and runs[u64(stop)] == runs[u64(centre)]:
+        stop += 1
+    return start, stop
+
+
+@step
 def _below(limit: int, key: np.uint64, position: int) -> int:
     return np.intp((random_bits(key, position) >> u64(32)) * u64(limit) >> u64(32))
+
+
+@kernel
+def sample_evenly(bounds: np.ndarray, offset: float, size: int) -> np.ndarray:
+    """np.searchsorted(bounds, (np.arange(size) + offset) / size, side="right"), without a guess to go wrong."""
+    passed = np.zeros(size + 1, np.intp)
+    for i in range(len(bounds)):
+        passed[u64(min(size, np.intp(np.ceil(bounds[i] * size - offset))))] = i + 1
+    for i in range(1, size):
+        passed[i] = max(passed[i], passed[i - 1])
+    return passed[:size]
 
 
 @kernel

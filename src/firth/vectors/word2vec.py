@@ -24,6 +24,7 @@ _AUTO_SAMPLE, _AUTO_LEAST_COUNT = 1e-4, 1000
 _TOKENS_A_SHARD, _MOST_AUTO_SHARDS = 250_000, 8
 # On text with nothing to learn, noise holds the loss a little above that of chance. Past this it is more than noise.
 _DIVERGED = 1.5
+_ROWS_A_BLOCK = 4096
 _RATE = Rule(lambda x: number(0, 10).accepts(x) and x > 0, "a number above 0 and up to 10")
 
 
@@ -142,9 +143,9 @@ class Word2Vec(VectorModel):
                 "Lower it, or keep fewer words with `min_count=` or `max_words=`."
             ) from error
 
-        loss.to_context_vectors(outputs)
+        loss.finish(inputs, outputs)
         self.vectors_, self.context_vectors_ = (
-            WordVectors(corpus.vocabulary, rows[:, : self.dim], counts=counts, lexicon=corpus.lexicon)
+            WordVectors(corpus.vocabulary, _unpadded(rows, int(self.dim)), counts=counts, lexicon=corpus.lexicon)
             for rows in (inputs, outputs)
         )
 
@@ -206,6 +207,14 @@ def kept_shares(counts: np.ndarray, sample: float) -> np.ndarray:
     """The chance that a token of each word is kept, by the rule of Mikolov's code, which gensim shares."""
     rarity = sample * counts.sum() / counts if sample else np.ones(len(counts))
     return np.minimum(1, np.sqrt(rarity) + rarity)
+
+
+def _unpadded(rows: np.ndarray, dim: int) -> np.ndarray:
+    """`rows[:, :dim]`, closed up in place. With gaps, BLAS would round cosines otherwise than after saving."""
+    packed = rows.reshape(-1)[: len(rows) * dim].reshape(-1, dim)
+    for first in range(0, len(rows), _ROWS_A_BLOCK):
+        packed[first : first + _ROWS_A_BLOCK] = rows[first : first + _ROWS_A_BLOCK, :dim]
+    return packed
 
 
 def _default_shards(n_tokens: int) -> int:

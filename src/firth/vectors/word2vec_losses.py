@@ -1,7 +1,7 @@
 """word2vec's three losses, each a way to choose the outputs that stand for a word.
 
 All answer the same questions: which output rows a stretch of text will need (`reserve`), what the outputs and signs of
-its examples are (`outputs`), and what each word's context vector is in the end (`to_context_vectors`).
+its examples are (`outputs`), and what each word's two vectors are in the end (`finish`).
 """
 
 import math
@@ -13,7 +13,8 @@ import scipy.sparse
 
 from firth.kernels.simd import LANES
 from firth.kernels.word2vec import TILE
-from firth.kernels.word2vec_examples import Paths, join_lightest, list_negatives, list_paths, mark_paths
+from firth.kernels.word2vec_examples import Paths, join_lightest, list_negatives, list_paths, mark_paths, sample_evenly
+from firth.vectors.cosines import unit
 
 # Where each example's outputs start, the outputs, and their signs.
 Outputs = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -23,7 +24,7 @@ _USES_OF_A_DRAW, _FEWEST_DRAWS = 8, 2048
 _MOST_PAIRS = 192
 # The sigmoid's slope at one node, against its summed slopes at a word and its negatives.
 _WEIGHT_OF_A_TURN = 1 / 3
-_COLUMNS_A_BLOCK = 64
+_ROWS_A_BLOCK, _COLUMNS_A_BLOCK = 1024, 64
 
 
 class Loss(ABC):
@@ -47,8 +48,8 @@ class Loss(ABC):
         """How much an average prediction weighs on each output row, if the words are predicted in these shares."""
         return shares
 
-    def to_context_vectors(self, rows: np.ndarray) -> None:  # noqa: B027
-        """Turn the output rows, in place, into a vector for each word. For most losses they are that already."""
+    def finish(self, inputs: np.ndarray, outputs: np.ndarray) -> None:  # noqa: B027
+        """Turn the trained rows, in place, into a word vector and a context vector for each word."""
 
 
 class NegativeSampling(Loss):
@@ -70,7 +71,7 @@ class NegativeSampling(Loss):
     def reserve(self, words: np.ndarray, key: np.uint64, used: np.ndarray) -> np.ndarray:
         n_draws = len(words) * self._n_negatives
         size = max(n_draws // _USES_OF_A_DRAW, min(n_draws, _FEWEST_DRAWS))
-        noise = np.searchsorted(self._bounds, (np.arange(size) + int(key) / 2**64) / size, side="right")
+        noise = sample_evenly(self._bounds, (int(key) >> 11) / 2**53, size)
         used[words] = used[noise] = True
         return noise
 
@@ -83,6 +84,19 @@ class NegativeSampling(Loss):
     def output_weights(self, shares: np.ndarray) -> np.ndarray:
         noise = np.diff(self._bounds, prepend=0, append=1)
         return (shares + self._n_negatives * noise) / (1 + self._n_negatives)
+
+    def finish(self, inputs: np.ndarray, outputs: np.ndarray) -> None:
+        """Halve the inputs along their mean and double the outputs there, which changes no score.
+
+        Most pairs must score far below zero, so the two sides have opposite means, and the loss does not say how they
+        divide that. The more shards, the more falls to the inputs, where it blurs every cosine.
+        """
+        weights = np.diff(self._bounds, prepend=0, append=1).astype(np.float32)
+        axis = unit(np.einsum("w,wd->d", weights, inputs)[None])[0]
+        for rows, scale in ((inputs, 0.5), (outputs, 2)):
+            for first in range(0, len(rows), _ROWS_A_BLOCK):
+                block = rows[first : first + _ROWS_A_BLOCK]
+                block += np.outer(np.einsum("wd,d->w", block, axis), (scale - 1) * axis)
 
 
 class HierarchicalSoftmax(Loss):
@@ -107,12 +121,12 @@ class HierarchicalSoftmax(Loss):
         starts, nodes, _ = self._paths
         return _WEIGHT_OF_A_TURN * np.bincount(nodes, np.repeat(shares, np.diff(starts)), len(shares))
 
-    def to_context_vectors(self, rows: np.ndarray) -> None:
-        """Rows belong to nodes here. Half their signed sum along a path is the slope of log p(word | input) at zero."""
+    def finish(self, inputs: np.ndarray, outputs: np.ndarray) -> None:
+        """Outputs belong to nodes. Half their signed sum along a path is the slope of log p(word | input) at zero."""
         starts, nodes, signs = self._paths
-        halves = scipy.sparse.csr_matrix((signs / np.float32(2), nodes, starts), (len(rows), len(rows)))
-        for first in range(0, rows.shape[1], _COLUMNS_A_BLOCK):
-            block = rows[:, first : first + _COLUMNS_A_BLOCK]
+        halves = scipy.sparse.csr_matrix((signs / np.float32(2), nodes, starts), (len(outputs), len(outputs)))
+        for first in range(0, outputs.shape[1], _COLUMNS_A_BLOCK):
+            block = outputs[:, first : first + _COLUMNS_A_BLOCK]
             block[:] = halves @ block
 
 

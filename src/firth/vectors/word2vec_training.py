@@ -198,7 +198,7 @@ class Training:
 
     def _merge(self, stretches: list[Stretch], starts: np.ndarray, damping: Damping) -> None:
         """Rows are merged one by one, so how they are dealt out to the threads changes nothing."""
-        n_rows, n_parts = len(self.model), 2 * self._engine.n_threads
+        n_rows, n_parts = len(self.model), 4 * self._engine.n_threads
         rows = np.concatenate([part for stretch in stretches for part in (stretch.rows, [n_rows])])
         typical = stretches[0].rows
         edges = [0, *typical[:: len(typical) // n_parts + 1][1:], n_rows]
