@@ -18,7 +18,7 @@ from benchmarks.harness import THREADS, main, records, table, timed
 FIRTH = [sys.executable, "-m", "firth"]
 # The milliseconds until a view is painted, and until its lists and charts are too. `act` leads to the view.
 _TIMER = """
-window.painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(() => resolve(performance.now()))));
+window.painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now()))));
 window.timeView = async (act, start = performance.now()) => {
   const arrival = new Promise((resolve) => addEventListener("arrived", resolve, { once: true }));
   act();
@@ -29,6 +29,10 @@ window.timeView = async (act, start = performance.now()) => {
   return [first - start, last - start];
 };
 window.opened = timeView(() => {}, 0);
+window.mapped = (async () => {
+  while (!document.querySelector("[data-chart=topic_map] svg")) await painted();
+  return painted();
+})();
 """
 
 
@@ -46,7 +50,11 @@ def opened(address):
 
 def time_views(page, queries):
     """Five rounds through the views, each with another topic, document, word and query."""
-    times = {"Opening": [page.evaluate("opened")]}
+    first, whole = page.evaluate("opened")
+    table("Opened in, ms", "With the map", "With the flags too")(
+        *(f"{each:,.0f}" for each in (first, page.evaluate("mapped"), max(whole, page.evaluate("mapped"))))
+    )
+    times = {}
 
     def click(name, selector, place=0):
         script = "([selector, place]) => timeView(() => document.querySelectorAll(selector)[place].click())"
@@ -93,11 +101,14 @@ def live(folder):
                     time_views(page, ["excel macro", "svn merge", "oracle query", "bash script", "ajax request"])
                     page.click("#topics a")
                     page.wait_for_selector("figure[data-chart=groups] svg")
+                    exact, _ = timed(
+                        lambda: (page.click("text=Use all"), page.wait_for_selector(".shares svg", timeout=120_000))
+                    )
                     saving, _ = timed(lambda: (page.click("#hide"), page.wait_for_selector("#undo")))
             finally:
                 server.terminate()
-        row = table("File, MB", "Address printed after, s", "A change saved in, s")
-        row(f"{model.stat().st_size / 1e6:.0f}", f"{seconds:.1f}", f"{saving:.1f}")
+        row = table("File, MB", "Address printed after, s", "Shares from all documents, s", "A change saved in, s")
+        row(f"{model.stat().st_size / 1e6:.0f}", f"{seconds:.1f}", f"{exact:.1f}", f"{saving:.1f}")
 
 
 if __name__ == "__main__":

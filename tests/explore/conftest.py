@@ -1,13 +1,13 @@
 """One browser for the whole session, and the two homes of a model."""
 
 import os
-import shutil
 import threading
 from contextlib import ExitStack, nullcontext
 from itertools import count
 
 import pytest
 from cli.conftest import cli, folder  # noqa: F401
+from explore.chromium import ADVICE, find
 from explore.visitor import Visitor
 from playwright.sync_api import sync_playwright
 
@@ -17,18 +17,13 @@ from firth.explore.answers import TopicAnswers, VectorAnswers
 from firth.explore.opening import Options
 from firth.explore.server import Server, listen
 
-_NAMES = ("chromium", "chromium-browser", "google-chrome")
-
 
 @pytest.fixture(scope="session")
 def browser():
-    """The program in FIRTH_BROWSER, or a Chromium on the PATH, or the one that `playwright install` fetched."""
     with sync_playwright() as playwright:
-        setting = os.environ.get("FIRTH_BROWSER")
-        places = [setting] if setting else [*_NAMES, playwright.chromium.executable_path]
-        if (path := next(filter(None, map(shutil.which, places)), None)) is None:
+        if (path := find(playwright)) is None:
             missing = pytest.fail if "CI" in os.environ else pytest.skip
-            missing("There is no Chromium. Install one, or set FIRTH_BROWSER to its path.")
+            missing(ADVICE)
         browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
         yield browser
         browser.close()

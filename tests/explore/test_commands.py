@@ -10,7 +10,7 @@ import pytest
 from planted import themed_texts
 
 import firth
-from firth.cli import demo, explore
+from firth.cli import demo, explore, report
 from firth.explore.server import Server, listen
 
 
@@ -67,8 +67,22 @@ def test_explore_prints_its_address_and_opens_it(cli, saved, monkeypatch, flags)
     assert opened == ([] if flags else [out.strip()])
 
 
+def test_no_browser_is_started_without_a_screen(monkeypatch):
+    started = []
+    monkeypatch.setattr(report.subprocess, "Popen", lambda command, **_: started.append(command[-1]))
+    monkeypatch.setattr(sys, "platform", "linux")
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"):
+        monkeypatch.delenv(name, raising=False)
+    report.open_in_browser("first")
+    monkeypatch.setenv("DISPLAY", ":0")
+    report.open_in_browser("second")
+    assert started == ["second"]
+
+
 def test_the_demo_ends_in_the_explorer(cli, monkeypatch, folder):
-    addresses, opened = demo._addresses()[::40], []
+    every = demo._addresses()
+    assert {"Theodore Roosevelt", "Franklin D. Roosevelt"} < set(every["president"])
+    addresses, opened = every[::40], []
     monkeypatch.setattr(demo, "_addresses", lambda: addresses)
     monkeypatch.setattr(demo, "_learn_vectors", lambda *_: None)
     monkeypatch.setattr(demo, "open_in_browser", opened.append)

@@ -13,7 +13,7 @@ from planted import themed_texts
 
 import firth
 from firth import study
-from firth.explore import holding, write_report
+from firth.explore import columns, holding, parts, write_report
 
 MARKUP = "</script><img src=x onerror=alert(1)><!--{{ 7 * 7 }}\"'&amp;"
 GROUP = f"group{MARKUP}"
@@ -81,8 +81,9 @@ def test_shares_documents_filters_and_words(visit, home):
         ODD[0][a:b] for a, b in tokens.select("start", "end").rows()
     ]
     assert visitor.numbers(".text .token", "topic") == tokens["topic"].to_list()
+    assert visitor.texts(".steps a") == ["Next →"]
     assert "empty" in visitor.go("document/3").text("article")
-    assert visitor.go("document/4").text(".text") == ODD[4]
+    assert visitor.click("#next").text(".text") == ODD[4]
     assert visitor.go("document/2").page.eval_on_selector(".text", "(text) => text.matches(':dir(rtl)')")
 
     assert visitor.go("documents").rows() == list(range(20))
@@ -98,13 +99,35 @@ def test_shares_documents_filters_and_words(visit, home):
     assert visitor.submit("#search", "anzib").rows() == [0]
     assert "No document matches" in visitor.submit("#search", "(the").text()
 
-    parts = model.components_[:, model.vocabulary_.index("loan")] * model.topic_shares_
+    uses = model.components_[:, model.vocabulary_.index("loan")] * model.topic_shares_
     visitor.go("word/loan")
-    assert visitor.texts(".of-topics .figure")[0] == f"{parts.max() / parts.sum():.0%}"
-    assert visitor.numbers(".sense", "topic")[0] == parts.argmax()
+    assert visitor.texts(".of-topics .figure")[0] == f"{uses.max() / uses.sum():.0%}"
+    assert visitor.numbers(".sense", "topic")[0] == uses.argmax()
     assert set(visitor.texts(".sense mark")) == {"loan"}
     for wrong in ("topic/3", "topic/x", "document/99", "word/%E0%A4", "graph", "documents?like=99"):
         assert visitor.go(wrong).text("h1") == "Nothing to show"
+
+
+def test_a_large_live_model_shows_a_sample_until_asked_for_all(visit, monkeypatch):
+    monkeypatch.setattr(parts, "_QUICK_SAMPLE", 30)
+    corpus = firth.Corpus.from_texts(themed_texts(45)[0], metadata={"year": [1988, 1989, 1990] * 15})
+    model = firth.LDA(3, max_iter=20).fit(corpus)
+    assert "from 45 documents" in visit(model, at="topic/0").text(".shares")
+    visitor = visit(model, "live", "topic/0")
+    assert re.search("random sample.*Use all 45 documents.*from 30 documents", visitor.text(".shares"))
+    assert "from 45 documents" in visitor.click(".shares .note button").go("topic/1").text(".shares")
+    assert [label for label in visitor.texts(".shares svg text") if label.startswith("19")] == ["1988", "1989", "1990"]
+
+
+def test_texts_on_disk_are_never_all_in_memory(visit, home, tmp_path, monkeypatch):
+    texts = [*themed_texts(30)[0], "river to Zanzibar"]
+    pl.DataFrame({"text": texts}).write_csv(tmp_path / "texts.csv")
+    model = firth.LDA(3, max_iter=20).fit(firth.prepare(tmp_path / "texts.csv", tmp_path / "corpus.firth"))
+    monkeypatch.setattr(type(model.corpus_.texts), "_series", None)
+    monkeypatch.setattr(columns, "_BYTES_IN_A_BATCH", 1000)
+    visitor = visit(model, home, 'search?q="to zanzibar"')
+    assert (visitor.rows(), visitor.click(".cards a").text(".text")) == ([30], texts[30])
+    assert visitor.go("topic/0").click("#rename").submit(".editor input", "Kept").text("h1") == "Kept"
 
 
 def test_chinese_is_searched_without_spaces(visit, home):
@@ -188,8 +211,8 @@ def test_a_report_of_some_documents_says_which(visit, monkeypatch):
 
 def everything_in(path):
     page = path.read_text(encoding="utf-8")
-    parts = re.findall(r'id="part:(?!vega)[^>]*>([^<]*)', page)
-    return page + "".join(gzip.decompress(base64.b64decode(part)).decode(errors="ignore") for part in parts)
+    packed = re.findall(r'id="part:(?!vega)[^>]*>([^<]*)', page)
+    return page + "".join(gzip.decompress(base64.b64decode(part)).decode(errors="ignore") for part in packed)
 
 
 def test_a_confidential_report_holds_nothing_of_any_document(visit, tmp_path):

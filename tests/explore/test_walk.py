@@ -19,7 +19,8 @@ from firth.explore.colouring import NO_TOPIC, colour
 def fitted(kind):
     """Only a model over time keeps a column, because each chart of shares costs the browser a tenth of a second."""
     texts, metadata = [*themed_texts(45)[0], ""], pl.DataFrame(metadata_for(46))
-    corpus = firth.Corpus.from_texts(texts, metadata=metadata.select("year") if kind == "dtm" else None)
+    options = {"dtm": {"metadata": metadata.select("year")}, "hmm-lda": {"stop_words": None}}
+    corpus = firth.Corpus.from_texts(texts, **options.get(kind, {}))
     return Case(kind).make().fit(corpus, metadata["outcome"].to_numpy())
 
 
@@ -128,6 +129,12 @@ def test_word_vectors(visit, home, kind):
     assert "rivr" in visitor.go("word/rivr").text(".notice")
 
 
+def test_the_map_of_many_words_leaves_out_the_commonest(visit):
+    words = [f"w{rank}" for rank in range(1500)]
+    visitor = visit(firth.WordVectors(words, np.random.default_rng(0).normal(size=(1500, 4))), "live")
+    assert set(visitor.texts("[data-chart=word_map] text")) == set(words[150:300])
+
+
 def test_changes_in_a_report_download_for_the_command_line(visit, cli):
     visitor = visit(fitted("lda"), at="topic/2")
     visitor.click("#rename").submit(".editor input", "  Two\tand more ")
@@ -139,6 +146,7 @@ def test_changes_in_a_report_download_for_the_command_line(visit, cli):
     visitor.page.reload()
     assert visitor.wait().go("").topics() == [0]
 
+    assert visitor.click("#later").page.eval_on_selector(".changes", "(b) => getComputedStyle(b).position") == "static"
     changes = visitor.download(".changes .primary")
     assert len(json.loads(changes.read_text())["steps"]) == 3
     assert cli("curate", visitor.file, changes).status == 0

@@ -1,5 +1,6 @@
 """firth report"""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -41,11 +42,12 @@ def report(
     save_report(held, output, title=title_of(model, title), file=Path(model).name, **options)
 
 
-def save_report(model: Any, path: str, **options: Any) -> None:
-    from firth.explore import write_report
+def save_report(model: Any, path: str, max_documents: int | None = None, **options: Any) -> None:
+    from firth.explore.opening import Options
+    from firth.explore.report import write_page
 
     with interrupts.writing:
-        write_report(model, path, respell=respell, **options)
+        write_page(model, path, Options(respell=respell, **options), max_documents)
     say(f"Wrote the report to {path} ({Path(path).stat().st_size / 1e6:.1f} MB). Open it in a browser.")
 
 
@@ -63,6 +65,9 @@ def say_if_textless(model: Any, path: str) -> None:
 
 def open_in_browser(address: str) -> None:
     """In a process of its own and away from the terminal, because some browsers return only when they are closed."""
+    # With no screen, as over SSH, Python would start a text browser that nobody could see or close.
+    if sys.platform not in ("darwin", "win32") and not any(map(os.getenv, ["DISPLAY", "WAYLAND_DISPLAY", "BROWSER"])):
+        return
     nowhere = subprocess.DEVNULL
     command = [sys.executable, "-I", "-m", "webbrowser", address]
     subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)

@@ -150,7 +150,7 @@ class TopicAnswers:
 
     def _follow_merges(self) -> None:
         self._topics = Topics(self._model)
-        self._shelf = Shelf(topic_parts(self._topics.model, self._columns, self.options))
+        self._shelf = Shelf(topic_parts(self._topics.model, self._columns, self.options, live=True))
 
 
 class VectorAnswers:

@@ -1,6 +1,7 @@
 """Metadata as the page shows it: what kind each column is, its values as text, and filters on them."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,13 @@ import polars as pl
 from firth.errors import InputError
 from firth.settings import one_of, whole
 from firth.text import Corpus
+from firth.text.scanning import row_batches
 
 # With more values than this, a column is searched and not chosen from.
 _MOST_CHOICES = 300
 _LONGEST_LABEL = 200
 _YEARS = range(1000, 2200)
+_BYTES_IN_A_BATCH = 2**25
 
 
 def describe(corpus: Corpus) -> list[dict[str, Any]]:
@@ -78,6 +81,12 @@ def passing(corpus: Corpus, column: Any, test: Any, value: Any) -> np.ndarray:
             raise InputError(f"The column {cells.name!r} cannot be compared with {value[:40]!r}.")
         passes = cells >= bound if test == "from" else cells <= bound
     return passes.fill_null(False).to_numpy()
+
+
+def of_texts(corpus: Corpus, measure: Callable[[pl.Series], pl.Series]) -> np.ndarray:
+    """Something of each text, a batch at a time, since texts that are on disk may not fit in memory."""
+    assert corpus.texts is not None
+    return pl.concat([measure(batch) for _, batch in row_batches(corpus.texts, _BYTES_IN_A_BATCH)]).to_numpy()
 
 
 def containing(texts: pl.Series, phrase: str) -> pl.Series:

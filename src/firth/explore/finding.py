@@ -1,7 +1,7 @@
 """Filtering, ranking and paging all of a model's documents, for the live page."""
 
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,7 +62,9 @@ class Finder:
         if request.query:
             words, phrase, scores = self._search(request.query)
             if phrase is not None:
-                kept &= corpus.texts is not None and columns.containing(corpus.texts, phrase).to_numpy()
+                kept &= corpus.texts is not None and columns.of_texts(
+                    corpus, partial(columns.containing, phrase=phrase)
+                )
         elif request.topics:
             weights = self._model.curated()._together(self._model.doc_topic_, list(request.topics))
             scores = -weights if request.opposite else weights

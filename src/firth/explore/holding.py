@@ -57,7 +57,7 @@ def _sizes(corpus: Any, longest: int | None) -> np.ndarray:
     """The bytes of each document's text, and of any long texts among its metadata."""
     sizes = np.zeros(len(corpus), np.int64)
     if corpus.texts is not None:
-        sizes += (corpus.texts if longest is None else corpus.texts.str.head(longest)).str.len_bytes().to_numpy()
+        sizes += columns.of_texts(corpus, lambda texts: (texts.str.head(longest) if longest else texts).str.len_bytes())
     for column in corpus.metadata.select(pl.col(pl.String)):
         sizes += (column.str.len_bytes().fill_null(0).to_numpy().astype(np.int64) - 40).clip(0)
     return sizes

@@ -24,13 +24,13 @@ _BRIEF.maxlist = _BRIEF.maxdict = 12
 
 @dataclass(frozen=True)
 class Options:
-    """How a model is to be shown. `write_report` describes each."""
+    """How a model is to be shown. See `write_report`."""
 
     title: str
-    file: str
+    file: str  # the model's, for the page to name
     documents: bool = True
     cluster_by: str | None = None
-    respell: Callable[[str], str] = str
+    respell: Callable[[str], str] = str  # rewrites the options in messages, for the command line
 
 
 def common(options: Options, settings: Mapping[str, Any], parts: Iterable[str], *, live: bool) -> dict[str, Any]:

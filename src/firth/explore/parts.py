@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from firth import evaluate
 from firth.errors import FirthError
@@ -14,9 +15,11 @@ from firth.explore.specs import Parts, drawing_parts, spec_part
 from firth.plot import charts, frames
 
 _WORDS_OF_A_CLASS = 10
+# A live page estimates shares from so many documents until it is asked for all. A million take twenty seconds.
+_QUICK_SAMPLE = 100_000
 
 
-def topic_parts(model: Any, columns: list[dict[str, Any]], options: Options) -> Parts:
+def topic_parts(model: Any, columns: list[dict[str, Any]], options: Options, *, live: bool) -> Parts:
     """`model` hides no topic."""
     is_share = model._weight_kind == "shares"
     parts: Parts = {
@@ -30,14 +33,17 @@ def topic_parts(model: Any, columns: list[dict[str, Any]], options: Options) -> 
     }
     for place, column in enumerate(columns):
         if column["isTelling"] and column["kind"] != "text":
-            parts[f"shares/{place}"] = partial(shares_by, model, column["name"], options.cluster_by, options.respell)
+            parts[f"shares/{place}"] = shares = partial(shares_by, model, column["name"], options)
+            if live and len(model.corpus_) > _QUICK_SAMPLE:
+                parts[f"sampled-shares/{place}"] = partial(shares, _QUICK_SAMPLE)
             parts |= _share_specs(model)
     return parts | _special_parts(model)
 
 
 def _share_specs(model: Any) -> Parts:
     part = partial(spec_part, percent=model._weight_kind != "signed")
-    return part("groups") | part("trends") | part("dates", "trends", dates=True)
+    trends = part("trends") | part("wholes", "trends", values=pl.Int64) | part("dates", "trends", values=pl.Date)
+    return part("groups") | trends
 
 
 def _special_parts(model: Any) -> Parts:

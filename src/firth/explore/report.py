@@ -10,12 +10,13 @@ from firth.explore import holding, opening, page, vectors
 from firth.explore.opening import Options
 from firth.explore.parts import topic_parts
 from firth.explore.topics import Topics
-from firth.settings import FLAG, NONE, whole
+from firth.settings import FLAG, NONE, Rule, whole
 from firth.topics.base import TopicModel
 from firth.vectors.word_vectors import WordVectors
 
 # Topics x values, over all metadata columns. Each takes about nine bytes.
 _MOST_SHARES = 400_000
+_TEXT = Rule(lambda x: isinstance(x, str), "a text")
 
 
 def write_report(
@@ -26,8 +27,6 @@ def write_report(
     documents: bool = True,
     max_documents: int | None = None,
     cluster_by: str | None = None,
-    file: str = "model.firth",
-    respell: Callable[[str], str] = str,
 ) -> None:
     """Write a topic model, or word vectors, as a web page that works offline.
 
@@ -39,22 +38,25 @@ def write_report(
         How many documents to hold, in place of as many as fit in about 13 MB. Statistics always cover them all.
     cluster_by
         The column whose groups are the independent units for intervals, as in `firth.study.shares`.
-    file
-        The model's file, for the command that the page gives for applying its changes.
-    respell
-        Rewrites the options that messages mention, for readers who do not use Python.
     """
-    FLAG.check("documents", documents)
+    (_TEXT | NONE).check("title", title)
+    title = title or ("Topics" if isinstance(model, TopicModel) else "Word vectors")
+    write_page(model, path, Options(title, "model.firth", documents, cluster_by), max_documents)
+
+
+def write_page(model: Any, path: str | os.PathLike[str], options: Options, max_documents: int | None = None) -> None:
+    FLAG.check("documents", options.documents)
     (whole(1) | NONE).check("max_documents", max_documents)
     check_writable(path)
+    needs_documents = max_documents is not None or options.cluster_by is not None
     if isinstance(model, TopicModel):
-        if not documents and (max_documents is not None or cluster_by is not None):
+        if needs_documents and not options.documents:
             raise SettingError("`documents=False` leaves nothing for `max_documents=` or `cluster_by=` to act on.")
-        text = _of_topics(model, Options(title or "Topics", file, documents, cluster_by, respell), max_documents)
+        text = _of_topics(model, options, max_documents)
     else:
-        if max_documents is not None or cluster_by is not None:
+        if needs_documents:
             raise SettingError("Word vectors have no documents. Leave out `max_documents=` and `cluster_by=`.")
-        text = _of_vectors(_vectors_of(model), Options(title or "Word vectors", file))
+        text = _of_vectors(_vectors_of(model), options)
     with replacing(path) as temporary:
         temporary.write_bytes(text.encode(errors="replace"))
 
@@ -69,7 +71,7 @@ def _vectors_of(model: Any) -> WordVectors:
 
 def _of_topics(model: TopicModel, options: Options, max_documents: int | None) -> str:
     topics, columns = Topics(model), opening.columns_of(model, options)
-    offered = topic_parts(topics.model, columns, options)
+    offered = topic_parts(topics.model, columns, options, live=False)
     parts = _within_bounds(offered, len(topics.view))
     parts["topics"] = {topic: topics.details(topic) for topic in topics.view.ids}
     facts = opening.of_topics(model, topics, options, offered, live=False) | {"columns": columns, "documents": None}

@@ -29,7 +29,7 @@ def spec_part(name: str, chart: str | None = None, **options: Any) -> Parts:
 
 
 @cache
-def _spec(chart: str, dates: bool = False, **options: Any) -> dict[str, Any]:
-    no_rows = pl.DataFrame(schema={"value": pl.Date if dates else pl.Float64})
+def _spec(chart: str, values: type[pl.DataType] = pl.Float64, **options: Any) -> dict[str, Any]:
+    no_rows = pl.DataFrame(schema={"value": values})
     spec = getattr(charts, chart)(no_rows, **options).to_dict(validate=False)
     return {key: value for key, value in spec.items() if key not in ("$schema", "config", "datasets")}

@@ -1,5 +1,6 @@
 """What the page is told of word vectors."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,18 @@ from firth.vectors.word_vectors import WordVectors
 
 # A report keeps each number of a vector of length 1 as a 16-bit integer, so a cosine is right to four places.
 _SCALE, _MOST_NUMBERS = 32_767, 4_000_000
-_N_ANSWERS = 20
+_N_ANSWERS, _N_MAPPED, _N_SKIPPED = 20, 150, 150
 
 
 def vector_parts(vectors: WordVectors) -> Parts:
-    return {**drawing_parts(), "map": lambda: charts.records(frames.word_map(vectors)), **spec_part("word_map")}
+    return {**drawing_parts(), "map": partial(_common_words, vectors), **spec_part("word_map")}
+
+
+def _common_words(vectors: WordVectors) -> list[dict[str, Any]]:
+    """Not the very commonest, which in any language are such as "the" and "of", unless there are few others."""
+    first = _N_SKIPPED if len(vectors) >= 10 * _N_SKIPPED else 0
+    words = list(vectors.words[first : first + _N_MAPPED])
+    return charts.records(frames.word_map(vectors, words, len(words)).with_columns(chosen=False))
 
 
 def opening(vectors: WordVectors, options: Options, parts: Parts, n_held: int, *, live: bool) -> dict[str, Any]:

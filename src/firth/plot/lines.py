@@ -8,7 +8,13 @@ import polars as pl
 from firth.plot.theme import Chart, as_key, finished, layers, measured, panels, plain, tips
 
 # Whole ticks only: there is no topic 2.5, and no year "1,990".
-_WHOLE: dict[str, Any] = {"format": "d", "tickMinStep": 1, "grid": False}
+# On a short axis Vega makes half steps in spite of `tickMinStep`.
+_WHOLE: dict[str, Any] = {
+    "format": "d",
+    "tickMinStep": 1,
+    "labelExpr": "datum.value % 1 ? '' : datum.label",
+    "grid": False,
+}
 # Labels that stay within their axis and take equal room, so that panels and their headings line up.
 _EVEN: dict[str, Any] = {"tickCount": 4, "labelFlush": True, "minExtent": 44}
 
@@ -19,12 +25,13 @@ def trends(frame: pl.DataFrame, *, title: str | None = None, percent: bool = Tru
     The type of `value` is part of the spec, so numbers and dates each need their own. `percent` is as in `groups`.
     """
     noun, ticks, form = measured(percent)
-    axis = alt.Axis(title=title and plain(title), grid=False, tickCount=4 if columns else 7, labelFlush=False)
+    steps: dict[str, Any] = _WHOLE if frame["value"].dtype.is_integer() else {"grid": False}
+    axis = alt.Axis(title=title and plain(title), tickCount=4 if columns else 7, labelFlush=False, **steps)
     if frame["value"].dtype.is_temporal():
         x = alt.X("value:T", axis=axis, scale=alt.Scale(type="utc"))
         when = alt.Tooltip("value:T", timeUnit="utcyearmonthdate", title="At")
     else:
-        axis.format, axis.tickMinStep = "~r", 1 if frame["value"].dtype.is_integer() else alt.Undefined
+        axis.format = "~r"
         x = alt.X("value:Q", axis=axis, scale=alt.Scale(zero=False, nice=False))
         when = alt.Tooltip("value:Q", title="At", format="~r")
     y_axis = alt.Axis(title=None if columns else f"Mean {noun}", format=ticks, **_EVEN)

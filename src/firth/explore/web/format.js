@@ -6,7 +6,8 @@ const wholes = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 
 export const whole = (number) => wholes.format(number);
 export const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
-export const decimal = (number) => String(Number(number.toPrecision(Math.abs(number) < 1 ? 3 : 5))).replace("-", "−");
+/** Three digits, or one decimal for a large number such as a year. */
+export const decimal = (number) => (Math.abs(number) < 100 ? number.toPrecision(3) : number.toFixed(1)).replace("-", "−");
 export const signed = (number) => (number < 0 ? "−" : "+") + Math.abs(number).toFixed(3);
 
 export function percent(share, digits = 1) {

@@ -4,6 +4,7 @@ import { Draft } from "firth/data/draft.js";
 import { findDocuments } from "firth/data/finding.js";
 import { held, reading } from "firth/data/held.js";
 import { lexicon, lookUp } from "firth/data/lexicon.js";
+import { tfidfLengths } from "firth/data/scores.js";
 import { pairs, unpack } from "firth/data/unpack.js";
 import { analogy, neighbours } from "firth/data/vectors.js";
 import { Refusal } from "firth/dom.js";
@@ -58,10 +59,11 @@ export class EmbeddedSource {
   }
 
   /** Unpack what the first click will want, while the reader looks at the first view. */
-  warmUp() {
-    if (this.#model.vectors) return;
-    unpack("topics");
-    lexicon();
-    if (this.#model.documents) held();
+  async warmUp() {
+    const { vectors, documents } = this.#model;
+    if (vectors) return;
+    const [known, all] = await Promise.all([lexicon(), documents && held(), unpack("topics")]);
+    setTimeout(() => known.keys());
+    if (documents?.hasTexts) setTimeout(() => tfidfLengths(all, known));
   }
 }

@@ -20,8 +20,8 @@ export function relevance(all, known, sought) {
     known.words.length,
   );
   const counts = { starts: all.tokens.starts, columns: all.tokens.words, values: all.tokens.words };
-  const lengths = (all.tfidfLengths ??= tfidfLengths(all, known));
-  const byWords = stretched(times(counts, query, () => 1).map((product, place) => product / (lengths[place] || 1)));
+  const sizes = tfidfLengths(all, known);
+  const byWords = stretched(times(counts, query, () => 1).map((product, place) => product / (sizes[place] || 1)));
   return byTopics.map((score, place) => score + byWords[place]);
 }
 
@@ -64,9 +64,11 @@ function stretched(scores) {
   return scores.map((score) => (score - low) / (high - low || 1));
 }
 
-function tfidfLengths({ tokens: { starts, words }, rows }, { rarities }) {
+let lengths;
+
+export function tfidfLengths({ tokens: { starts, words }, rows }, { rarities }) {
   const counts = new Uint32Array(rarities.length);
-  return rows.map((_, place) => {
+  lengths ??= rows.map((_, place) => {
     let squares = 0;
     // One more of a word raises the square of its count by twice the count, and one.
     for (let at = starts[place]; at < starts[place + 1]; at++)
@@ -74,4 +76,5 @@ function tfidfLengths({ tokens: { starts, words }, rows }, { rarities }) {
     for (let at = starts[place]; at < starts[place + 1]; at++) counts[words[at]] = 0;
     return Math.sqrt(squares);
   });
+  return lengths;
 }

@@ -34,6 +34,7 @@ function attempt(act) {
 
 function show(...message) {
   bar.hidden = false;
+  bar.classList.remove("docked");
   return fill(bar, h("span", message));
 }
 
@@ -46,9 +47,12 @@ function report() {
       button("Close", () => (bar.hidden = true)),
     );
   } else {
-    const how = h("small", "To keep them in the model, download them and run ", h("code", command));
+    const how = h("small", "To keep changes in the model, download them and run ", h("code", command));
+    // It is the only way to the download, so it leaves the reader's way but not the page.
+    const dock = button("Later", () => bar.classList.add("docked"), { id: "later", title: "Move this to the foot" });
     show(`${counted(app.nSteps, "change")}, in this browser only. `, how).append(
       undo,
+      dock,
       button("Download changes", save, { class: "primary" }),
     );
   }

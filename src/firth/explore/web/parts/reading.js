@@ -66,6 +66,7 @@ function mixture(listed, all, colours, text) {
     text && h(".check", field(`Show each word’s ${noun()} number`, numbers)),
     text &&
       note(
+        text.querySelector(".colour-other") && `Grey words are in the smaller ${noun()}s. `,
         app.model.parts.includes("classes")
           ? "Plain words belong to a class, or are not in the vocabulary."
           : "Plain words are stop words, or are not in the vocabulary.",

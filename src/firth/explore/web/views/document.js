@@ -1,7 +1,7 @@
 // One document of the corpus, or a text that the reader pastes.
 
 import { Refusal, facts, h, heading, later, note, notice, own, refill, section } from "firth/dom.js";
-import { counted, noun } from "firth/format.js";
+import { counted, noun, whole } from "firth/format.js";
 import { cards, documentName, metadataOf } from "firth/parts/cards.js";
 import { filterFor } from "firth/parts/filters.js";
 import { readingPane } from "firth/parts/reading.js";
@@ -30,10 +30,20 @@ export async function documentView(row) {
     ".page.narrow",
     h(
       "header.heading",
-      h(".eyebrow", `Row ${reading.row} · ${counted(reading.nTokens, "token")}`),
+      h(".eyebrow", h("span", `Row ${reading.row} · ${counted(reading.nTokens, "token")}`), steps(reading.row)),
       h("h1", { tabindex: -1 }, own(documentName(reading))),
     ),
     pane,
+  );
+}
+
+/** To the rows on either side, which for a paragraph are its context. A report of some documents may lack them. */
+function steps(row) {
+  const { documents, summary } = app.model;
+  const step = (to, id, label) => to >= 0 && to < documents.nHeld && h("a", { href: link("document", to), id }, label);
+  return (
+    documents.nHeld === summary.n_documents &&
+    h("span.steps", step(row - 1, "previous", "← Previous"), step(row + 1, "next", "Next →"))
   );
 }
 
@@ -65,7 +75,7 @@ export function paste() {
         );
       const reading = await app.source.infer(pasted.toWellFormed());
       const isForeign = reading.nUnknown > 2 * reading.nTokens || !reading.nTokens;
-      const known = `The model knows ${counted(reading.nTokens, "word")} here, and does not know ${reading.nUnknown}.`;
+      const known = `The model knows ${whole(reading.nTokens)} of the ${counted(reading.nTokens + reading.nUnknown, "word")} here, not counting stop words.`;
       return [
         isForeign
           ? notice(known, ` So the ${noun()}s say little. Is the text in another language, or on another subject?`)

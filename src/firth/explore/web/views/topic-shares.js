@@ -10,6 +10,8 @@ import { app, labelOf, sum } from "firth/state.js";
 const GROUPS_AT_FIRST = 12;
 // The chosen columns stay as the reader goes from topic to topic.
 const chosen = {};
+// The columns for which the reader has asked for all the documents, in place of a sample.
+const inFull = new Set();
 const measure = () => (app.model.weights === "signed" ? "Coordinate" : "Share");
 
 export function overTime(topic, options) {
@@ -41,7 +43,19 @@ function panel(topic, columns, option, options) {
   const named = (name) => columns.find((column) => column.name === name);
   const first = named(options[option]) ?? named(chosen[option]) ?? columns[0],
     body = h(".shares");
-  const show = (column) => refill(body, () => shares(topic, column, option));
+  function show(column) {
+    const sampled = `sampled-${column.part}`;
+    if (inFull.has(column.part) || !app.model.parts.includes(sampled))
+      return refill(body, () => shares(topic, column, column.part));
+    const useAll = () => (inFull.add(column.part), fill(body), show(column));
+    return refill(body, async () => [
+      note(
+        "From a random sample, to be quick. ",
+        button(`Use all ${whole(app.model.summary.n_documents)} documents`, useAll, { class: "quiet" }),
+      ),
+      await shares(topic, column, sampled),
+    ]);
+  }
   function choose({ target: { value } }) {
     chosen[option] = value;
     remember({ [option]: value });
@@ -50,13 +64,13 @@ function panel(topic, columns, option, options) {
   const menu = select(
     columns.map(({ name }) => [name, name]),
     first.name,
-    { "aria-label": `Column to show the share ${option}`, onchange: choose },
+    { "aria-label": option === "by" ? "Column of groups" : "Column of numbers or dates", onchange: choose },
   );
-  return section([`${measure()} ${option} `, columns.length > 1 ? menu : own(first.name)], show(first));
+  return section([`${measure()} by `, columns.length > 1 ? menu : own(first.name)], show(first));
 }
 
-async function shares(topic, column, option) {
-  const found = await app.source.part(column.part);
+async function shares(topic, column, part) {
+  const found = await app.source.part(part);
   if (found.refusal) return note(found.refusal);
   const listed = topic.listedAs.map((id) => found.topics[id]),
     [only] = listed;
@@ -66,8 +80,9 @@ async function shares(topic, column, option) {
     const [low, high] = listed.length === 1 ? [only.low[place], only.high[place]] : [null, null];
     return { topic: topic.id, label: labelOf(topic), value, share, low, high };
   });
-  const title = `${measure()} of ${labelOf(topic)} ${option} ${column.name}`,
-    about = [note(found.method), found.doubts.map((text) => h("p.flagged", h("span.flag", "caution"), " ", text))];
+  const title = `${measure()} of ${labelOf(topic)} by ${column.name}`,
+    hollow = found.chart === "groups" && rows.some(({ low }) => low === null) && " A hollow dot has no interval.",
+    about = [note(found.method, hollow), found.doubts.map((text) => h("p.flagged", h("span.flag", "caution"), " ", text))];
   if (found.chart !== "groups") return [chart(found.chart, rows, { title }), about, numbers(column, rows)];
 
   rows.sort((a, b) => b.share - a.share);

@@ -7,12 +7,11 @@ import { chips, ranked, wordLink } from "firth/parts/labels.js";
 import { go, link } from "firth/router.js";
 import { app } from "firth/state.js";
 
-// The last of the map's words, since the first are such as "the" and "of".
 const N_LISTED = 60;
 
 export function vocabulary() {
   const { title, vectors } = app.model,
-    start = later(async () => chips((await app.source.part("map")).slice(-N_LISTED).map(({ word }) => wordLink(word))));
+    start = later(async () => chips((await app.source.part("map")).slice(0, N_LISTED).map(({ word }) => wordLink(word))));
   return h(
     ".page",
     heading(
