@@ -3,12 +3,12 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 BIN := .venv/bin
 
-.PHONY: demo test lint setup clean-kernels
+.PHONY: demo test lint browser setup clean-kernels
 
 demo: setup
 	$(BIN)/firth demo
 
-test: setup
+test: browser
 	$(BIN)/pytest -n 2
 
 lint: setup
@@ -16,6 +16,10 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The explorer's tests need Chromium. If none can be installed they are skipped, or with CI set, this fails.
+browser: setup
+	$(BIN)/python tests/explore/chromium.py
 
 # --inexact leaves alone what else is installed, such as the peers for the benchmarks.
 setup: $(UV)
