@@ -1,4 +1,6 @@
-"""Peak memory of real firth processes on a generated corpus. The folder is scratch space: `full` fills about 6 GB.
+"""Peak memory of real firth processes on a generated corpus, and the cost of a checkpoint.
+
+The folder needs about 6 GB. It keeps `texts` and `corpus.firth`, which `prepare` makes and the later rows use.
 
 Words follow Zipf's law over 20 million spellings, so most are rare. Half of a document's tokens come from three of 100
 planted topics. No token is a stop word, so nearly all of them reach the model.
@@ -9,16 +11,18 @@ import subprocess
 import sys
 import tempfile
 import time
-from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import THREADS, main, table
+from benchmarks.harness import THREADS, main, table, timed
 
-TARGET = 3e9
+# Enough that 100 million are left when the rare words are gone.
+N_TOKENS = 103_000_000
+EVERY_WORD = "--format", "lines", "--stop-words", "none", "--min-count", 5
 N_TOPICS, SPELLINGS, WORDS_A_TOPIC, COMMON_WORDS, MEAN_LENGTH = 100, 20_000_000, 500, 1000, 200
 TOKENS_A_FILE = 1_000_000
 SYLLABLES = pl.Series([consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"])
@@ -39,11 +43,11 @@ def spell(words):
     return pl.select(pl.concat_str([*map(pl.lit, digits), pl.lit("qx")])).to_series()
 
 
-def write_texts(folder, n_tokens):
+def write_texts(folder, n_tokens, mean_length=MEAN_LENGTH):
     """Files with a document on each line."""
     for number in range(n_tokens // TOKENS_A_FILE):
         rng = np.random.default_rng(number)
-        sizes = rng.gamma(2, size=TOKENS_A_FILE // MEAN_LENGTH)
+        sizes = rng.gamma(2, size=TOKENS_A_FILE // mean_length)
         lengths = 1 + rng.multinomial(TOKENS_A_FILE - len(sizes), sizes / sizes.sum())
         document = np.repeat(np.arange(len(lengths)), lengths)
         topic = rng.integers(N_TOPICS, size=(len(lengths), 3))[document, rng.integers(3, size=TOKENS_A_FILE)]
@@ -66,30 +70,87 @@ def run(*arguments):
     return peak, usage.ru_utime + usage.ru_stime, time.perf_counter() - start
 
 
-def measure(n_tokens, scratch):
-    with tempfile.TemporaryDirectory(dir=scratch) as name:
-        folder, threads = Path(name), ("--threads", THREADS)
-        (texts := folder / "texts").mkdir()
-        # A child's peak starts at its parent's size, so the parent must stay small.
-        writer = get_context("spawn").Process(target=write_texts, args=(texts, n_tokens))
-        writer.start()
-        writer.join()
-        corpus, model, exported = folder / "corpus.firth", folder / "model.firth", folder / "table.csv"
-        commands = {
-            "prepare": (texts, "--format", "lines", "-o", corpus, *threads),
-            "fit -k 100 --iterations 5": (corpus, "-o", model, *threads),
-            "export": (model, "-o", exported),
-            "embed --epochs 1": (corpus, "-o", folder / "vectors.firth", *threads),
-        }
-        row = table(f"{n_tokens:,} tokens", "Peak memory", "Under 3 GB", "CPU seconds", "Wall seconds")
-        for command, arguments in commands.items():
-            peak, cpu, wall = run(*command.split(), *arguments)
-            row(f"`firth {command}`", f"{peak / 1e9:.2f} GB", "yes" if peak < TARGET else "NO", round(cpu), round(wall))
-        sizes = {"texts": list(texts.iterdir()), "corpus": [corpus], "model": [model], "table": [exported]}
-        print(
-            *(f"{what}: {sum(p.stat().st_size for p in paths) / 1e9:.2f} GB" for what, paths in sizes.items()), sep="; "
+def generate(texts, *sizes):
+    """In another process, since a child's peak starts at its parent's size."""
+    texts.mkdir(parents=True, exist_ok=True)
+    writer = get_context("spawn").Process(target=write_texts, args=(texts, *sizes))
+    writer.start()
+    writer.join()
+
+
+def measure(heading, commands):
+    row = table(heading, "Peak memory", "CPU seconds", "Wall seconds", "Output")
+    for command, (*arguments, output) in commands.items():
+        threads = () if command in ("export", "report") else ("--threads", THREADS)
+        peak, cpu, wall = run(*command.split(), *arguments, *threads, "-o", output)
+        row(
+            f"`firth {command}`",
+            f"{peak / 1e9:.2f} GB",
+            round(cpu),
+            round(wall),
+            f"{output.stat().st_size / 1e9:.2f} GB",
         )
 
 
+def prepare(folder):
+    generate(folder / "texts", N_TOKENS)
+    measure("From text", {"prepare": (folder / "texts", *EVERY_WORD, folder / "corpus.firth")})
+
+
+def lda(folder):
+    """Ten sweeps reach every stage: cooling, learning the priors, averaging, and with these flags a checkpoint."""
+    corpus, model = folder / "corpus.firth", folder / "model.firth"
+    fit = {"fit -k 100 --iterations 10 --checkpoint-every 10": (corpus, model)}
+    measure("LDA", fit | {"export": (model, folder / "table.csv")})
+
+
+def use(folder):
+    corpus, model = folder / "corpus.firth", folder / "model.firth"
+    measure(
+        "Using the model", {"infer": (model, corpus, folder / "table.csv"), "report": (model, folder / "report.html")}
+    )
+
+
+def skipgram(folder):
+    measure("Skip-gram", {"embed --epochs 1": (folder / "corpus.firth", folder / "vectors.firth")})
+
+
+def documents(folder):
+    """What a document costs beside its tokens: the same number of tokens, cut finer."""
+    for mean_length in 200, 4:
+        with tempfile.TemporaryDirectory(dir=folder) as name:
+            texts, corpus, model = (Path(name) / each for each in ("texts", "corpus.firth", "model.firth"))
+            generate(texts, 10 * TOKENS_A_FILE, mean_length)
+            commands = {
+                "prepare": (texts, *EVERY_WORD, corpus),
+                "fit -k 2 --iterations 1": (corpus, model),
+                "fit -k 2 --iterations 1 --max-words 100000": (texts, *EVERY_WORD, model),
+            }
+            measure(f"10,000,000 tokens in {10 * TOKENS_A_FILE // mean_length:,} documents", commands)
+
+
+def checkpoint(folder):
+    """Time the sweeps and the writes of a fit that writes after every sweep. The first also hashes the corpus."""
+    import firth
+    from firth.engine.checkpoints import Checkpoints
+    from firth.topics.lda_gibbs import Chain
+
+    row, path = table("Step", "Seconds", "Checkpoint"), folder / "lda.checkpoint"
+
+    def watched(owner, name):
+        step = getattr(owner, name)
+
+        def watch(*arguments, **options):
+            seconds, _ = timed(lambda: step(*arguments, **options))
+            row(
+                name.strip("_"), f"{seconds:.2f}", f"{path.stat().st_size / 1e9:.2f} GB" if owner is Checkpoints else ""
+            )
+
+        return mock.patch.object(owner, name, watch)
+
+    with watched(Chain, "sweep"), watched(Checkpoints, "_write"), firth.checkpoints(path, every=0):
+        firth.LDA(N_TOPICS, max_iter=6, tol=None, n_jobs=THREADS).fit(firth.read(folder / "corpus.firth"))
+
+
 if __name__ == "__main__":
-    main(__doc__, {"small": partial(measure, 5_000_000), "full": partial(measure, 100_000_000)})
+    main(__doc__, {row.__name__: row for row in (prepare, lda, use, skipgram, documents, checkpoint)})
