@@ -46,12 +46,14 @@ def test_recovers_the_planted_topics_and_their_places(model):
     assert_real_paths(model, model.paths_)
 
 
-@pytest.mark.parametrize(("n_branches", "n_leaves"), [(2, 4), (4, 2)])
-def test_the_size_of_the_tree_is_learnt(n_branches, n_leaves):
-    counts, topics, paths = planted_tree(n_branches, n_leaves)
-    model = firth.HLDA(max_iter=150).fit(counts)
+@pytest.mark.parametrize(("n_branches", "n_leaves", "seed"), [(2, 4, 0), (2, 4, 2), (4, 2, 0), (2, 6, 0)])
+def test_the_size_of_the_tree_is_learnt(n_branches, n_leaves, seed):
+    counts, topics, paths = planted_tree(n_branches, n_leaves, seed=seed)
+    model = firth.HLDA(max_iter=150, random_state=seed).fit(counts)
     assert len(model.parents_) == len(topics)
-    assert [adjusted_rand_score(paths[:, level], model.paths_[:, level]) for level in (1, 2)] == [1, 1]
+    assert adjusted_rand_score(paths[:, 1], model.paths_[:, 1]) == 1
+    # The paths are one draw, in which a document with few tokens at its leaf may sit at a sibling.
+    assert adjusted_rand_score(paths[:, 2], model.paths_[:, 2]) > 0.98
 
 
 def test_a_tree_of_shuffled_words_is_not_the_planted_one_and_predicts_nothing(model):
@@ -59,7 +61,8 @@ def test_a_tree_of_shuffled_words_is_not_the_planted_one_and_predicts_nothing(mo
     shuffled = np.array([np.bincount(row, minlength=N_WORDS) for row in tokens.reshape(len(COUNTS), -1)])
     control, one_topic = firth.HLDA(max_iter=150).fit(shuffled[TRAIN]), firth.LDA(1, max_iter=1).fit(shuffled[TRAIN])
     assert adjusted_rand_score(PATHS[TRAIN, 2], control.paths_[:, 2]) < 0.02
-    assert perplexity(control, shuffled[NEW]) == pytest.approx(perplexity(one_topic, shuffled[NEW]), rel=0.05)
+    # The leaves that the sampler keeps fit noise, which costs from 4% to 6% as the seed varies. They never gain.
+    assert 1 <= perplexity(control, shuffled[NEW]) / perplexity(one_topic, shuffled[NEW]) < 1.08
     assert perplexity(model, COUNTS[NEW]) < 0.6 * perplexity(one_topic, COUNTS[NEW])
 
 

@@ -20,6 +20,9 @@ from firth.topics.polya import Polya, Tally
 _SWEEPS_PER_CHECK, _CHECKS_PER_WINDOW = 10, 3
 _MOST_FLAT_SWEEPS, _MOST_FIRST_LEAVES = 60, 200
 _K_MEANS_STEPS, _LEVEL_SWEEPS = 4, 10
+# Groups of nodes join if the likeness between them is this share of that within each. The parts of a planted branch
+# have 0.65 or more, and different subjects in the news about 0.3 at most.
+_KINSHIP = 0.5
 # A kernel returns after about this many tokens, so that Ctrl-C is heard.
 _TOKENS_PER_CALL = 200_000
 
@@ -208,15 +211,21 @@ def _join_nearest(node_word: scipy.sparse.csr_matrix) -> np.ndarray:
     """Link each node to the one most like it, and number the groups that this makes.
 
     Likeness is the cosine of the roots of the word frequencies, less their mean over the nodes. Without that centring
-    the largest and blandest node would be nearest to all.
+    the largest and blandest node would be nearest to all. Four siblings may pair off, and no later move would unite
+    their two parents, so groups that are much alike are joined too.
     """
     roots = node_word.multiply(1 / np.maximum(node_word.sum(axis=1), 1)).sqrt().tocsr()
     affinity = (roots @ roots.T).toarray()
     affinity -= affinity.mean(axis=0)
     affinity -= affinity.mean(axis=1, keepdims=True)
-    affinity /= np.sqrt(np.maximum(affinity.diagonal(), 1e-12))
-    np.fill_diagonal(affinity, -np.inf)
-    return connected_components(_links(affinity.argmax(axis=1), len(affinity)), directed=False)[1]
+    lengths = np.sqrt(np.maximum(affinity.diagonal(), 1e-12))
+    cosines, is_other = affinity / np.outer(lengths, lengths), ~np.eye(len(lengths), dtype=bool)
+    nearest = np.where(is_other, cosines, -np.inf).argmax(axis=1)
+    n_groups, groups = connected_components(_links(nearest, len(nearest)), directed=False)
+    members = _links(groups, n_groups).T
+    means = members @ (cosines * is_other) @ members.T / np.maximum(members @ is_other @ members.T, 1)
+    within = np.maximum.outer(means.diagonal(), means.diagonal()).clip(0)
+    return connected_components(means > _KINSHIP * within, directed=False)[1][groups]
 
 
 def _links(targets: np.ndarray, n_targets: int) -> scipy.sparse.csr_matrix:
