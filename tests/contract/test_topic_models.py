@@ -98,7 +98,11 @@ def test_a_document_of_200_000_tokens(case):
     assert_sound(model)
     assert np.isfinite(model.transform(corpus)).all()
     if is_probabilistic(model):
-        assert (model.doc_topic_[-1] @ model.components_)[model.vocabulary_.index("river")] > 0.6
+        words = model.doc_topic_[-1] @ model.components_
+        if hasattr(model, "class_components_"):
+            # A word that follows itself belongs to a class of the chain, outside the topics.
+            words = model.class_shares_ @ np.vstack([words, model.class_components_[1:]])
+        assert words[model.vocabulary_.index("river")] > 0.6
 
 
 def test_more_topics_than_the_corpus_can_carry(case):

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 import pytest
-from planted import THEMES, match
+from planted import THEMES, match, themed_texts
 
 import firth
 
@@ -74,6 +74,13 @@ def test_finds_the_topics_the_classes_and_the_grammar(seed):
     assert np.abs(model.doc_topic_[:, topics] - MIXTURES).mean() < 0.05
     assert np.abs(model.transform(NEW_TEXTS)[:, topics] - NEW_MIXTURES).mean() < 0.05
     assert not FUNCTION_WORDS & set(itertools.chain(*model.top_words(10)))
+
+
+@pytest.mark.parametrize("n_classes", [2, 30])
+def test_spare_classes_do_not_take_the_themes_of_texts_with_no_syntax(n_classes):
+    model = fit(themed_texts()[0], n_classes=n_classes)
+    assert match(uniform_over(THEMES, model), model.components_)[1].max() < 0.15
+    assert model.class_shares_[0] > 0.85
 
 
 def test_lda_fills_its_topics_with_function_words(lda):
@@ -174,3 +181,4 @@ def test_a_word_that_follows_itself_70_000_times_is_a_class_and_wraps_no_counter
     echo = model.class_components_[:, model.vocabulary_.index("echo")].argmax()
     assert model.transitions_[echo, echo] > 0.95
     assert model.class_shares_[echo] == pytest.approx(70_000 / model.corpus_.n_tokens.sum(), abs=0.03)
+    assert not FUNCTION_WORDS & set(model.class_table(5)["words"][0])

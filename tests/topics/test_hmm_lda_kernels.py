@@ -120,7 +120,7 @@ def test_the_start_groups_words_that_keep_the_same_company():
     rng = np.random.default_rng(0)
     # Word 0 or 1, then word 2 or 3, then one of 96 rare words, and the boundary.
     sentences = np.column_stack([rng.integers(*span, size=500) for span in [(0, 2), (2, 4), (4, 100), (100, 101)]])
-    classes = first_classes(np.append(100, sentences), 100, 3)
+    classes = first_classes(Text(np.append(100, sentences), np.arange(0, 2001, 40), 100), 3)
     assert classes[0] == classes[1] != classes[2] == classes[3]
     assert classes[:4].all()
     assert classes[4:].tolist() == [0] * 96 + [3]

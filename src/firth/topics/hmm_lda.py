@@ -57,8 +57,14 @@ class HMMLDA(ProbabilisticTopicModel):
     tol
         Averaging starts early once the log-likelihood moves by less than this share in a sweep. With None, exactly
         max_iter sweeps are run.
-    n_shards, random_state, n_jobs, verbose
-        As in LDA.
+    n_shards
+        Into how many parts the work is cut. By default it grows with the corpus.
+    random_state
+        The seed. With None a fresh one is drawn, and kept in `seed_`.
+    n_jobs
+        The number of threads, -1 for every core. It never changes the result.
+    verbose
+        Show progress on standard error.
 
     Attributes
     ----------

@@ -63,7 +63,7 @@ class Chain:
             topics=rng.integers(n_topics, size=len(words), dtype=np.uint16),
         )
         self.n_tokens = len(words)
-        classes = first_classes(text.sequence, text.boundary, n_classes)[text.sequence]
+        classes = first_classes(text, n_classes)[text.sequence]
         self.counts = count(tokens, classes, corpus.shape, n_topics, n_classes)
         self.cells = _cells(tokens, corpus, n_shards, rng)
         self.topics = [cell.topics for shard in self.cells for cell in shard]

@@ -5,17 +5,23 @@ largely where they stay. Here whole words move, to whichever class best predicts
 """
 
 import numpy as np
-from scipy.special import xlogy
+from scipy.special import betaln, xlogy
 
 from firth.kernels.class_gibbs import TOPIC_CLASS
+from firth.topics.hmm_lda_text import Text
 
 # The commonest words, up to this share of the tokens and this number, are clustered. The rest start in the topics.
 _COMMON_SHARE, _MOST_COMMON = 0.75, 1000
 _MOST_PASSES, _SPARE_CLASSES = 5, 15
+# No word counts for more than this share, or one that a long text repeats would leave no room for the others.
+_MOST_OF_ONE_WORD = 0.1
+# Sums of the prior under which a class's part of each document is tried as a topic.
+_CONCENTRATIONS = np.array([[0.3], [3], [30]])
 
 
-def first_classes(sequence: np.ndarray, n_words: int, n_classes: int) -> np.ndarray:
-    """The class of each word, and then `n_classes` for the number `n_words`, which in `sequence` parts sentences."""
+def first_classes(text: Text, n_classes: int) -> np.ndarray:
+    """The class of each word, and then `n_classes` for the boundary."""
+    sequence, starts, n_words = text
     common = _common_words(np.bincount(sequence)[:n_words])
     # The rare words are one item, and the boundary another.
     items = np.full(n_words + 1, len(common), np.int32)
@@ -32,12 +38,16 @@ def first_classes(sequence: np.ndarray, n_words: int, n_classes: int) -> np.ndar
     for _ in range(_SPARE_CLASSES):
         _merge_likest(pairs, classes)
     _exchange(pairs, classes)
+    documents = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    doc_class = np.bincount(documents * (n_classes + 1) + classes[chain[:-1]], minlength=len(starts) * (n_classes + 1))
+    _give_up_themes(pairs, classes, doc_class.reshape(len(starts), -1))
     return classes[items].astype(np.uint8)
 
 
 def _common_words(frequencies: np.ndarray) -> np.ndarray:
     ranked = np.argsort(-frequencies, kind="stable")[:_MOST_COMMON]
-    return ranked[np.cumsum(frequencies[ranked]) <= _COMMON_SHARE * frequencies.sum()]
+    weights = np.minimum(frequencies, _MOST_OF_ONE_WORD * (frequencies.sum() - frequencies.max()))
+    return ranked[np.cumsum(weights[ranked]) <= _COMMON_SHARE * weights.sum()]
 
 
 def _transitions(pairs: np.ndarray, classes: np.ndarray) -> np.ndarray:
@@ -66,15 +76,48 @@ def _merge_likest(pairs: np.ndarray, classes: np.ndarray) -> None:
     transitions = _transitions(pairs, classes)
     changes = np.full((classes[-1], classes[-1]), -np.inf)
     for leaver in range(1, classes[-1]):
-        rest, repeats = transitions.copy(), transitions[leaver, leaver]
-        rest[leaver, leaver] = 0
-        before, after = rest[:, leaver].copy(), rest[leaver].copy()
-        rest[leaver] = rest[:, leaver] = 0
-        gains = _gains(rest, before, after, repeats)
-        changes[leaver, :leaver] = gains[:leaver] - gains[leaver]
+        changes[leaver, :leaver] = _merging_gains(transitions, leaver)[:leaver]
     gone, kept = np.unravel_index(changes.argmax(), changes.shape)
     classes[classes == gone] = kept
     classes[classes > gone] -= 1
+
+
+def _give_up_themes(pairs: np.ndarray, classes: np.ndarray, doc_class: np.ndarray) -> None:
+    """Return to the topics each class that its document predicts better than its neighbours do.
+
+    Words of one theme follow one another too, and so take any class that syntax leaves spare.
+    """
+    for _ in range(classes[-1]):
+        transitions, content = _transitions(pairs, classes), doc_class[:, TOPIC_CLASS]
+        gains = {
+            each: _gain_as_topic(doc_class[:, each], content) + _merging_gains(transitions, each)[TOPIC_CLASS]
+            for each in set(classes[:-1].tolist()) - {TOPIC_CLASS}
+        }
+        themes = [each for each, gain in gains.items() if gain > 0]
+        if not themes:
+            return
+        classes[np.isin(classes, themes)] = TOPIC_CLASS
+        content += doc_class[:, themes].sum(axis=1)
+
+
+def _gain_as_topic(own: np.ndarray, others: np.ndarray) -> float:
+    """The log-odds that each document has its own split between two kinds of token, against one split for all."""
+    if not (own.any() and others.any()):
+        return 0.0
+    share = own.sum() / (own.sum() + others.sum())
+    a, b = _CONCENTRATIONS * share, _CONCENTRATIONS * (1 - share)
+    varied = (betaln(own + a, others + b) - betaln(a, b)).sum(axis=1).max()
+    return varied - own.sum() * np.log(share) - others.sum() * np.log1p(-share)
+
+
+def _merging_gains(transitions: np.ndarray, leaver: int) -> np.ndarray:
+    """For each class, the change in log-likelihood if all the words of `leaver` join it."""
+    rest, repeats = transitions.copy(), transitions[leaver, leaver]
+    rest[leaver, leaver] = 0
+    before, after = rest[:, leaver].copy(), rest[leaver].copy()
+    rest[leaver] = rest[:, leaver] = 0
+    gains = _gains(rest, before, after, repeats)
+    return gains - gains[leaver]
 
 
 def _add(transitions: np.ndarray, word_class: int, before: np.ndarray, after: np.ndarray, repeats: float) -> None:
