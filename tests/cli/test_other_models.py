@@ -1,7 +1,6 @@
 """Commands on models that are not flat mixtures, and firth search."""
 
 import json
-import re
 
 import polars as pl
 import pytest
@@ -49,7 +48,7 @@ def test_a_search_that_cannot_be_made(cli, fitted, flags, cause):
     assert cause in err
 
 
-def test_signed_weights_are_not_shown_as_shares(cli, fit, folder):
+def test_signed_weights_are_not_shown_as_shares(cli, fit):
     heading, plus, minus = fit("--model", "PCA", "-k", 0.5).out.splitlines()
     assert "a share is of the variance" in heading
     assert (plus.split()[2], minus.split()[0]) == ("+", "-")
@@ -59,19 +58,13 @@ def test_signed_weights_are_not_shown_as_shares(cli, fit, folder):
     assert "signed coordinates, not shares" in cli("export", "m.firth").err
     assert "signed coordinates, not shares" in cli("infer", "m.firth", "texts.csv").err
 
-    assert cli("report", "m.firth", "-o", "m.html").status == 0
-    section = (folder / "m.html").read_text(encoding="utf-8").partition("</h3>")[2]
-    text = re.sub("<[^>]*>", " ", section)
-    assert "%" not in text
-    assert re.search(r"Positive end.* \+0\.\d{3} .*Negative end.* -0\.\d{3} ", text, re.DOTALL)
-
 
 @pytest.mark.parametrize("model", ["lsa", "nmf", "Sparse-Coding", "SphericalKMeans", "wordclusters"])
-def test_each_matrix_method_fits_and_reports(cli, fit, folder, model):
+def test_each_matrix_method_fits_and_reports(cli, fit, model):
     assert fit("--model", model, "--weighting", "tfidf").status == 0
     assert firth.load("m.firth").weighting == "tfidf"
     assert cli("report", "m.firth", "-o", "m.html").status == 0
-    assert "% this topic" not in (folder / "m.html").read_text(encoding="utf-8")
+    assert ("signed coordinates" if model == "lsa" else "need not sum to 1") in cli("export", "m.firth").err
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,8 @@ def test_hlda_prints_as_a_tree(cli, fit):
 
 def test_slda_predicts_classes(cli, fit):
     out = fit("--model", "slda", "-k", 3, "--target", "kind").out
+    assert cli("topics", "m.firth").out == out
+    assert "(-" not in out
     model = firth.load("m.firth")
     assert f"  money: {model.components_[:, model.vocabulary_.index('loan')].argmax()} (+" in out
     table = pl.read_csv(io.StringIO(cli("infer", "m.firth", "new.csv").out))
@@ -55,9 +57,10 @@ def test_slda_names_an_unusable_target(fit, folder, flags, cause):
     assert cause in err.splitlines()[-1]
 
 
-def test_hmm_lda_keeps_stop_words_and_shows_its_classes(fit):
+def test_hmm_lda_keeps_stop_words_and_shows_its_classes(cli, fit):
     flags = "--model", "hmm-lda", "-k", 3, "--n-classes", 2
-    topics, classes = fit(*flags).out.split("\n\n")
+    assert fit(*flags).status == 0
+    topics, classes = cli("topics", "m.firth").out.split("\n\n")
     _, content, articles = map(str.split, classes.splitlines())
     assert "the," not in topics.split()
     assert content == ["0", "50.0%", "the", "end", "(100%)", "(the", "topics)"]

@@ -24,7 +24,7 @@ def show_details(model: "TopicModel") -> None:
 def _show_word_classes(classes: "pl.DataFrame") -> None:
     show()
     show("class   share  most often before  words")
-    for row in classes.to_dicts():
+    for row in classes.filter(classes["share"] > 0).to_dicts():
         following = f"{'the end' if row['next'] is None else row['next']} ({row['next_probability']:.0%})"
         words = ", ".join(row["words"]) if row["class"] else "(the topics)"
         show_list(f"{row['class']:>5}  {row['share']:>6.1%}  {following:>17}  ", words.split(" "))
@@ -42,5 +42,5 @@ def _show_class_weights(topics: "pl.DataFrame") -> None:
     show("The topics that speak most for each class, with their weights in log-odds:")
     for column in (name for name in topics.columns if name.startswith("weight_")):
         best = topics.select("topic", weight=topics[column]).sort("weight", descending=True).head(_LIKELIEST)
-        listed = ", ".join(f"{topic} ({weight:+.1f})" for topic, weight in best.rows())
+        listed = ", ".join(f"{topic} ({weight:+.1f})" for topic, weight in best.rows() if weight > 0) or "(none)"
         show(f"  {column.removeprefix('weight_')}: {listed}")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from firth.cli.details import show_details
 from firth.cli.files import ModelFile, load_topic_model
 from firth.cli.terminal import say, show, show_json, show_list
 
@@ -26,7 +27,10 @@ def topics(
     as_json: AsJson = False,
 ) -> None:
     """Print a model's topics: id, share and best words."""
-    show_topics(load_topic_model(model), n_words, relevance, as_json=as_json)
+    fitted = load_topic_model(model)
+    show_topics(fitted, n_words, relevance, as_json=as_json)
+    if not as_json:
+        show_details(fitted)
 
 
 def show_topics(model: "TopicModel", n_words: int = 10, relevance: float = 1.0, *, as_json: bool = False) -> None:
