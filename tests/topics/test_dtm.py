@@ -182,8 +182,18 @@ def test_a_single_period_gets_a_warning():
         assert tiny([2000, 2000]).word_changes(0).is_empty()
 
 
+@pytest.mark.parametrize("as_time", [int, lambda year: date(year, 1, 1)])
+def test_a_year_stands_for_the_one_period_that_holds_it(as_time):
+    model = tiny(list(map(as_time, [1900, 1920, 1950, 2000])), bins=2)
+    found = [model._find(year) for year in (1900, "1949", 1950, 2000)]
+    assert found == [0, 0, 1, 1]
+    for fitted, year in [(model, 1899), (model, 2001), (tiny(DAYS, bins="quarter"), 2020)]:
+        with pytest.raises(firth.NotFoundError, match=f"no period {year}"):
+            fitted.top_words(period=year)
+
+
 def test_a_period_or_word_that_is_not_there(model):
-    with pytest.raises(firth.NotFoundError, match=r"no period 1999\. They run from 2000 to 2007"):
+    with pytest.raises(firth.NotFoundError, match=r"no period 1999\. The first is 2000, and the last 2007"):
         model.top_words(period=1999)
     with pytest.raises(firth.NotFoundError, match="'canoe'"):
         model.word_path(0, "canoe")

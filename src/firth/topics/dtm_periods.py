@@ -1,6 +1,7 @@
 """Cutting a column of years or dates into periods."""
 
 import math
+import re
 import warnings
 from dataclasses import dataclass
 from datetime import date
@@ -100,11 +101,22 @@ class Periods:
         return np.where(is_dated, nearest, len(self))
 
     def find(self, period: Any) -> int:
-        """The place of a period, given by its label."""
-        labels = list(map(str, self.labels))
-        if str(period) not in labels:
-            raise NotFoundError(f"There is no period {period!r}. They run from {labels[0]} to {labels[-1]}.")
-        return labels.index(str(period))
+        """The place of a period, given by its label or by a year that lies in no other."""
+        labels, name = list(map(str, self.labels)), str(period)
+        if name in labels:
+            return labels.index(name)
+        if re.fullmatch("[1-9][0-9]{3}", name) and len(found := self._during(int(name))) == 1:
+            return int(found[0])
+        raise NotFoundError(
+            f"There is no period {period!r}. The first is {self.labels[0]!r}, and the last {self.labels[-1]!r}."
+        )
+
+    def _during(self, year: int) -> np.ndarray:
+        """The periods that hold some of a year."""
+        start, stop = year, year + 1
+        if self.are_dates:
+            start, stop = np.array([year - 1970, year - 1969], "datetime64[Y]").astype("datetime64[D]").astype(int)
+        return np.flatnonzero((np.array(self.edges[:-1]) < stop) & (np.array(self.edges[1:]) > start))
 
     def _alike(self, times: pl.Series) -> pl.Series:
         """Dates stand for years and years for dates, where the periods allow it."""
