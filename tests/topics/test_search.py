@@ -98,6 +98,12 @@ def test_a_snippet_quotes_the_match_in_any_of_its_forms():
     assert f" {snippet.removeprefix('… ').removesuffix(' …')} " in long.replace("\n", " ")
 
 
+def test_a_snippet_prefers_several_of_the_querys_words_to_one_of_them_repeated():
+    long = "A price, a price, a price. " + "Other matters came next. " * 40 + "The price of fish rose."
+    hits = firth.LSA(3).fit([long, *TEXTS[:30]]).search("fish price", 50, method="tfidf").filter(row=0)
+    assert hits["snippet"].item().endswith("The price of fish rose.")
+
+
 def test_without_documents_only_topics_can_be_searched(lsa, tmp_path):
     lsa.save(tmp_path / "m.firth", documents=False)
     model = firth.load(tmp_path / "m.firth")

@@ -37,16 +37,21 @@ def snippets(corpus: Corpus, rows: np.ndarray, query: Corpus | None) -> list[str
     # Spans count the characters of the texts laid end to end.
     text_starts = offsets_of(texts.str.len_chars().to_numpy())
     for hit, (first, last) in enumerate(pairwise(offsets)):
-        starts[hit] = _densest(np.sort(spans[first:last, 0][is_sought[first:last]]) - text_starts[hit])
+        found = first + np.flatnonzero(is_sought[first:last])
+        found = found[np.argsort(spans[found, 0], kind="stable")]
+        starts[hit] = _densest(spans[found, 0] - text_starts[hit], tokens[found])
     return [
         excerpt(text, _LENGTH, start if len(text) > _LENGTH else 0)
         for text, start in zip(texts, starts.tolist(), strict=True)
     ]
 
 
-def _densest(places: np.ndarray) -> int:
-    """Where a snippet should start, to hold most of these places."""
+def _densest(places: np.ndarray, words: np.ndarray) -> int:
+    """Where a snippet should start, to hold most different words at these rising places, and then most places."""
     if not len(places):
         return 0
-    held = np.searchsorted(places, places + _LENGTH - 2 * _LEAD) - np.arange(len(places))
-    return max(0, int(places[held.argmax()]) - _LEAD)
+    firsts, ends = np.arange(len(places)), np.searchsorted(places, places + _LENGTH - 2 * _LEAD)
+    held = ends - firsts
+    windows = np.sort(words[np.minimum(firsts[:, None] + np.arange(held.max()), ends[:, None] - 1)])
+    variety = np.count_nonzero(np.diff(windows), axis=1)
+    return max(0, int(places[np.lexsort([-held, -variety])[0]]) - _LEAD)
