@@ -25,11 +25,13 @@ def listed_vocabulary(vocabulary: Any) -> Any:
     if hasattr(vocabulary, "num_terms") and hasattr(vocabulary, "keys"):
         return [str(vocabulary[number]) for number in range(len(vocabulary))]
     if isinstance(vocabulary, Mapping):
-        if not all(isinstance(key, Integral) and isinstance(word, str) for key, word in vocabulary.items()):
+        if not all(isinstance(key, Integral) and isinstance(word, str | bytes) for key, word in vocabulary.items()):
             return vocabulary
         if set(vocabulary) != set(range(len(vocabulary))):
             raise InputError("A vocabulary that takes ids to words must have every id from 0 up.")
-        return [vocabulary[number] for number in range(len(vocabulary))]
+        # gensim's UciCorpus leaves its words as bytes.
+        words = (vocabulary[number] for number in range(len(vocabulary)))
+        return [word.decode(errors="replace") if isinstance(word, bytes) else word for word in words]
     if vocabulary is not None:
         check_rows(vocabulary, "words")
     return list(vocabulary) if isinstance(vocabulary, Iterator) else vocabulary
