@@ -38,8 +38,8 @@ def report(
     held = open_any(model)
     if not no_documents:
         say_if_textless(held, model)
-    options = {"documents": not no_documents, "max_documents": max_documents, "cluster_by": cluster_by}
-    save_report(held, output, title=title_of(model, title), file=Path(model).name, **options)
+    options = {"documents": not no_documents, "cluster_by": cluster_by}
+    save_report(held, output, max_documents, title=title_of(model, title), file=Path(model).name, **options)
 
 
 def save_report(model: Any, path: str, max_documents: int | None = None, **options: Any) -> None:

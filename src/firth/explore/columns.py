@@ -30,7 +30,7 @@ def _described(column: pl.Series, is_bookkeeping: bool) -> dict[str, Any]:
     if facts["kind"]:
         distinct = column.drop_nulls().unique().sort()
         ends = as_text(distinct.gather([0, -1])).to_list() if len(distinct) else [None, None]
-        is_year = all(re.fullmatch(r"\d{4}(\.0)?", end or "") and int(end[:4]) in _YEARS for end in ends)
+        is_year = all(end and re.fullmatch(r"\d{4}", end) and int(end) in _YEARS for end in ends)
         facts |= {"least": ends[0], "most": ends[1], "isTime": facts["kind"] == "date" or is_year}
     else:
         distinct = as_text(column).drop_nulls().unique().sort()

@@ -58,7 +58,8 @@ class Finder:
             kept &= columns.passing(corpus, *each)
         if request.word is not None:
             kept &= self._holding(request.word)
-        words, phrase, scores = [], None, None
+        words: list[str] = []
+        phrase, scores = None, None
         if request.query:
             words, phrase, scores = self._search(request.query)
             if phrase is not None:

@@ -36,8 +36,8 @@ def choose(topics: Topics, most: int | None) -> Holding:
     for place in np.argsort(-topics.view.shares, kind="stable"):
         weights = topics.view.doc_topic[eligible, place]
         for sign in (1, -1) if topics.is_signed else (1,):
-            rows = enumerate(eligible[largest(sign * weights, _N_BEST)])
-            ranked += [(rank, row, member) for rank, row in rows for member in topics.view.members[place]]
+            best = enumerate(eligible[largest(sign * weights, _N_BEST)])
+            ranked += [(rank, row, member) for rank, row in best for member in topics.view.members[place]]
     table = np.array(sorted(ranked, key=lambda each: each[0]))
     wanted = np.concatenate([table[:, 1], np.random.default_rng(0).permutation(len(corpus))])
     wanted = wanted[np.sort(np.unique(wanted, return_index=True)[1])]
@@ -79,7 +79,7 @@ def document_parts(topics: Topics, holding: Holding | None) -> dict[str, Any]:
         "textsInPart": _TEXTS_IN_PART,
         "cut": [],
     }
-    parts = {"documents": facts} | matrix_parts("mixtures", _mixtures(mixtures, holding))
+    parts: dict[str, Any] = {"documents": facts} | matrix_parts("mixtures", _mixtures(mixtures, holding))
     words = np.union1d(words, largest(topics.overall, _MOST_WORDS))
     if corpus.texts is None:
         return parts | _word_parts(topics, words, {})

@@ -40,7 +40,7 @@ def write_report(
         The column whose groups are the independent units for intervals, as in `firth.study.shares`.
     """
     (_TEXT | NONE).check("title", title)
-    title = title or ("Topics" if isinstance(model, TopicModel) else "Word vectors")
+    title = title or ("Topic model" if isinstance(model, TopicModel) else "Word vectors")
     write_page(model, path, Options(title, "model.firth", documents, cluster_by), max_documents)
 
 

@@ -16,7 +16,8 @@ Parts = dict[str, Callable[[], Any]]
 @cache
 def vega() -> str:
     """A script that defines `vegaEmbed`. It comes from inside vl-convert, with no network, in about two seconds."""
-    return f'(() => {{"use strict"; {vl_convert.javascript_bundle()}\n}})();'
+    bundle = vl_convert.javascript_bundle()  # type: ignore[call-arg]
+    return f'(() => {{"use strict"; {bundle}\n}})();'
 
 
 def drawing_parts() -> Parts:

@@ -2,7 +2,7 @@
 
 import { Draft } from "firth/data/draft.js";
 import { findDocuments } from "firth/data/finding.js";
-import { held, reading } from "firth/data/held.js";
+import { held, reading, textAt } from "firth/data/held.js";
 import { lexicon, lookUp } from "firth/data/lexicon.js";
 import { tfidfLengths } from "firth/data/scores.js";
 import { pairs, unpack } from "firth/data/unpack.js";
@@ -64,6 +64,9 @@ export class EmbeddedSource {
     if (vectors) return;
     const [known, all] = await Promise.all([lexicon(), documents && held(), unpack("topics")]);
     setTimeout(() => known.keys());
-    if (documents?.hasTexts) setTimeout(() => tfidfLengths(all, known));
+    if (!documents?.hasTexts) return;
+    setTimeout(() => tfidfLengths(all, known));
+    // One part at a time, so that a click never waits behind them.
+    for (let place = 0; place < all.rows.length; place += all.textsInPart) await textAt(place);
   }
 }
