@@ -105,6 +105,24 @@ def test_draws_follow_the_conditional(n_topics, batch, types):
     np.testing.assert_array_equal(counts.doc_topic - pad_rows(in_doc), np.eye(padded(n_topics))[tokens.topics])
 
 
+@pytest.mark.parametrize("batch", [1, 3])
+def test_wide_rows_whose_inverse_totals_are_mended_give_the_same_draws(batch):
+    """Padding has no weight, so it changes only how the kernel keeps its inverses."""
+
+    def drawn(width):
+        tokens = gibbs.Tokens(
+            *np.random.default_rng(0).integers(9, size=(2, 100), dtype=np.uint32), np.zeros(100, "u2")
+        )
+        counts = gibbs.Counts(*np.zeros((2, 9, width), np.uint16), np.zeros(width, np.int32))
+        gibbs.count(tokens, counts)
+        priors = gibbs.Priors(np.float32(np.arange(width) < 16), np.ones(9, np.float32), np.float32(0.1))
+        for sweep in range(3):
+            gibbs.resample(tokens, counts, priors, 16, batch, np.uint64(sweep))
+        return tokens.topics
+
+    np.testing.assert_array_equal(drawn(16), drawn(160))
+
+
 def test_counts_and_trace_agree_with_the_assignments(engine):
     matrix = np.random.default_rng(0).poisson(0.8, (600, 200))
     alpha, eta = np.linspace(0.1, 1, 18), np.linspace(0.01, 0.1, 200)

@@ -74,6 +74,8 @@ def resample(tokens: Tokens, counts: Counts, priors: Priors, n_topics: int, batc
     width = len(priors.alpha)
     inverse, partial = _aligned(width), _aligned((batch + 1) * width)
     draws, places = np.empty((2, batch), f32), np.empty(batch, np.intp)
+    # With many topics, mending the inverses that a batch changes takes fewer divisions than making them all anew.
+    mend = width > 2 * LANES * batch
     for start in range(0, len(tokens.topics), batch):
         size = min(batch, len(tokens.topics) - start)
         for s in range(size):
@@ -81,8 +83,13 @@ def resample(tokens: Tokens, counts: Counts, priors: Priors, n_topics: int, batc
         for s in range(size):
             bits = random_bits(key, start + s)
             draws[0, u64(s)], draws[1, u64(s)] = uniform(bits), uniform(bits >> u64(32))
-        for j in range(0, width, LANES):
-            store(inverse, j, splat(f32(1)) / (load(counts.totals, j) + splat(priors.eta_sum)))
+        if mend and start:
+            for i in range(start - batch, start + size):
+                topic = tokens.topics[u64(i)]
+                inverse[topic] = f32(1) / (f32(counts.totals[topic]) + priors.eta_sum)
+        else:
+            for j in range(0, width, LANES):
+                store(inverse, j, splat(f32(1)) / (load(counts.totals, j) + splat(priors.eta_sum)))
         for s in range(0, size, 2):
             _weigh_two(tokens, counts, priors, inverse, start + s, size, partial, s * width)
         _choose_lanes(partial, width, size, draws, places)
