@@ -6,6 +6,7 @@ import sys
 import tempfile
 import tracemalloc
 import warnings
+from functools import partial
 from statistics import median
 
 import numpy as np
@@ -13,15 +14,16 @@ import tomotopy
 import topica
 
 import firth
-from benchmarks.harness import THREADS, main, split, table, timed
+from benchmarks.harness import THREADS, main, on_avx2, split, table, timed
 
 ALPHA_SUM, ETA = 5, 0.01
 CORPORA = ["20newsgroups", "nips", "imdb10k"]
-REPEATS = 3
+SWEEPS = {20: 100, 100: 100, 1000: 40}
 
 
 def fit_firth(data, n_topics, sweeps, seed):
     corpus = firth.Corpus.from_counts(data.train, data.vocabulary)
+    firth.LDA(2, max_iter=1).fit(corpus)  # to compile before the clock starts
     priors = {"doc_topic_prior": ALPHA_SUM / n_topics, "topic_word_prior": ETA, "optimize_priors": False}
     model = firth.LDA(n_topics, **priors, max_iter=sweeps, tol=None, random_state=seed, n_jobs=THREADS)
     return timed(lambda: model.fit(corpus).components_)
@@ -47,37 +49,19 @@ def fit_topica(data, n_topics, sweeps, seed):
     return seconds, np.asarray(model.topic_word)[:, data.columns(model.vocabulary)]
 
 
-PEERS = {"tomotopy": fit_tomotopy, "topica": fit_topica}
-
-
-def compare(folder, cases, repeats):
-    """The tools take turns, so that a slow spell of the machine falls on all. Figures are medians over seeds."""
-    row = table("Corpus", "K", "Sweeps", "Peer", "Peer's time", "firth's", "Ratio", "Peer's perplexity", "firth's")
-    for corpus, n_topics, sweeps, peers in cases:
-        data = split(folder, corpus)
-        fit_firth(data, n_topics, 1, 0)
-        runs = {name: [] for name in ["firth", *peers]}
-        for seed in range(1, repeats + 1):
-            for name, results in runs.items():
-                seconds, topics = PEERS.get(name, fit_firth)(data, n_topics, sweeps, seed)
-                results.append((seconds, data.perplexity(topics)))
-        ours, our_score = np.median(runs["firth"], axis=0)
-        for peer in peers:
-            theirs, score = np.median(runs[peer], axis=0)
-            times = f"{theirs:.1f} s", f"{ours:.1f} s", f"{theirs / ours:.1f}x"
-            row(corpus, n_topics, sweeps, peer, *times, f"{score:.0f}", f"{our_score:.0f}")
-
-
-def few_topics(folder):
-    compare(folder, [("20newsgroups", 20, 100, PEERS)], REPEATS)
-
-
-def sweeps(folder):
-    compare(folder, [(corpus, 100, 100, ["tomotopy"]) for corpus in CORPORA], REPEATS)
-
-
-def many_topics(folder):
-    compare(folder, [("20newsgroups", 1000, 40, PEERS)], 1)
+def compare(n_topics, n_sweeps, folder):
+    """firth runs before each peer, so that a slow spell of the machine falls on all. Its figures are means."""
+    row = table(f"K={n_topics}, {n_sweeps} sweeps", "Tool", "Seconds", "Perplexity", "firth's lead", "With AVX2 only")
+    for corpus in CORPORA if n_topics == 100 else CORPORA[:2]:
+        data, runs = split(folder, corpus), []
+        for seed, fit in enumerate([fit_firth, fit_tomotopy, fit_firth, fit_topica]):
+            seconds, topics = fit(data, n_topics, n_sweeps, seed)
+            runs.append((seconds, data.perplexity(topics)))
+        ours, our_score = np.mean(runs[::2], axis=0)
+        narrow, _ = on_avx2(fit_firth, data, n_topics, n_sweeps, 0)
+        row(corpus, "firth", f"{ours:.1f}", f"{our_score:.0f}", "", f"{narrow:.1f} s")
+        for peer, (theirs, score) in zip(("tomotopy", "topica"), runs[1::2], strict=True):
+            row("", peer, f"{theirs:.1f}", f"{score:.0f}", f"{theirs / ours:.1f}x", f"{theirs / narrow:.1f}x")
 
 
 def time_to_quality(folder):
@@ -85,10 +69,9 @@ def time_to_quality(folder):
     row = table("Corpus", "tomotopy's time", "Its perplexity", "firth's sweeps", "Time", "Perplexity", "Ratio")
     for corpus in CORPORA:
         data = split(folder, corpus)
-        fit_firth(data, 100, 1, 0)
         theirs, topics = fit_tomotopy(data, 100, 1000, 1)
         target = data.perplexity(topics)
-        for n_sweeps in (50, 100, 150, 200, 250, 300, 400, 600, 1000):
+        for n_sweeps in (50, 75, 100, 125, 150, 175, 200, 250, 300, 400, 600, 1000):
             ours, topics = fit_firth(data, 100, n_sweeps, 1)
             if (score := data.perplexity(topics)) <= target:
                 break
@@ -97,7 +80,7 @@ def time_to_quality(folder):
 
 
 def memory(folder):
-    """The peak of a fit, less the documents x topics and words x topics tables: the counts, their sums and the result."""
+    """The peak of a fit, less the tables with a column for each topic: the counts, their sums and the result."""
     row = table("Corpus", "Tokens", "Bytes a token, the corpus's own 4 included")
     for name in CORPORA:
         corpus, n_topics = firth.Corpus.from_tokens(split(folder, name).token_lists()), 16
@@ -106,7 +89,7 @@ def memory(folder):
         firth.LDA(n_topics, max_iter=30, n_jobs=THREADS).fit(corpus)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        tables = n_topics * (corpus.shape[0] * (2 + 4) + corpus.shape[1] * (4 + 4 + 8))
+        tables = n_topics * (corpus.shape[0] * (2 + 4) + corpus.shape[1] * (2 + 4 + 8))
         row(name, f"{len(corpus.tokens):,}", f"{(peak - tables + corpus.tokens.nbytes) / len(corpus.tokens):.1f}")
 
 
@@ -124,4 +107,5 @@ def start_up(_):
 
 
 if __name__ == "__main__":
-    main(__doc__, {row.__name__: row for row in (few_topics, sweeps, many_topics, time_to_quality, memory, start_up)})
+    rows = {f"k{n_topics}": partial(compare, n_topics, n_sweeps) for n_topics, n_sweeps in SWEEPS.items()}
+    main(__doc__, rows | {row.__name__: row for row in (time_to_quality, memory, start_up)})

@@ -1,10 +1,14 @@
 """What the benchmarks share: the command line, the data, one split and one scorer for any tool's topics."""
 
 import argparse
+import os
 import time
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache
+from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
@@ -31,6 +35,13 @@ def timed(work):
     start = time.perf_counter()
     result = work()
     return time.perf_counter() - start, result
+
+
+def on_avx2(work, *arguments):
+    """`work(*arguments)` in a process whose kernels are compiled for a processor without AVX-512."""
+    processor = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma,+bmi2,+popcnt"}
+    with patch.dict(os.environ, processor), ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
 
 
 def table(*headings):

@@ -14,7 +14,7 @@ import gensim
 import numpy as np
 
 import firth
-from benchmarks.harness import THREADS, main, table, timed
+from benchmarks.harness import THREADS, main, on_avx2, table, timed
 
 MIN_COUNT = 5
 SHARED = {"window": 5, "negative": 5, "sample": 1e-3, "learning_rate": 0.05}
@@ -23,22 +23,24 @@ COMPARISONS = {
     "skipgram300": {"dim": 300, "architecture": "skipgram", "loss": "negative", "epochs": 2},
     "cbow": {"dim": 100, "architecture": "cbow", "loss": "negative", "epochs": 5},
     "hierarchical": {"dim": 100, "architecture": "skipgram", "loss": "hierarchical", "epochs": 2},
-    "cbow-hierarchical": {"dim": 100, "architecture": "cbow", "loss": "hierarchical", "epochs": 2},
 }
 QUALITY = "Analogies (first 30,000 words)", "WordSim-353"
 
 
 def compare(name, folder):
     settings = SHARED | COMPARISONS[name]
-    our_time, ours = _train(folder, **settings)
+    our_time, ours = _train(wikipedia(folder), **settings)
     their_time, theirs = _train_gensim(folder, **settings)
     row = table(f"{name}, {settings['epochs']} epochs", "Seconds", "Ratio", *QUALITY)
     row(f"gensim {gensim.__version__}", f"{their_time:.1f}", "", *_quality(folder, theirs))
     row("firth", f"{our_time:.1f}", f"{their_time / our_time:.1f}x", *_quality(folder, ours))
+    if name == "skipgram":
+        our_time, ours = on_avx2(partial(_train, **settings), wikipedia(folder))
+        row("firth, AVX2 only", f"{our_time:.1f}", f"{their_time / our_time:.1f}x", *_quality(folder, ours))
 
 
 def defaults(folder):
-    seconds, vectors = _train(folder)
+    seconds, vectors = _train(wikipedia(folder))
     neighbours = ", ".join(word for word, _ in vectors.similar("monday", 6))
     row = table("", "Seconds", *QUALITY, "Nearest to monday")
     row("firth's defaults", f"{seconds:.1f}", *_quality(folder, vectors), neighbours)
@@ -47,7 +49,7 @@ def defaults(folder):
 def shards(folder):
     row = table("Shards (skipgram)", "Seconds", *QUALITY)
     for n_shards in (2, 4, 8, 16):
-        seconds, vectors = _train(folder, **SHARED, **COMPARISONS["skipgram"], n_shards=n_shards)
+        seconds, vectors = _train(wikipedia(folder), **SHARED, **COMPARISONS["skipgram"], n_shards=n_shards)
         row(n_shards, f"{seconds:.1f}", *_quality(folder, vectors))
 
 
@@ -73,7 +75,7 @@ def _text(folder):
 
 
 @cache
-def _corpus(folder):
+def wikipedia(folder):
     return firth.Corpus.from_tokens((line.split() for line in _text(folder).split("\n")), min_count=MIN_COUNT)
 
 
@@ -81,8 +83,8 @@ def _compile(model):
     firth.Word2Vec(loss=model.loss).fit(["compile the kernels before the clock starts"])
 
 
-def _train(folder, **settings):
-    corpus, model = _corpus(folder), firth.Word2Vec(**settings, n_jobs=THREADS)
+def _train(corpus, **settings):
+    model = firth.Word2Vec(**settings, n_jobs=THREADS)
     _compile(model)
     return timed(lambda: model.fit(corpus).vectors_)
 
