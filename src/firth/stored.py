@@ -3,6 +3,8 @@
 Kernels check no bounds, so a `_restore` takes every array through these.
 """
 
+import hashlib
+import json
 import sys
 from collections.abc import Mapping
 from types import UnionType
@@ -67,6 +69,23 @@ def stored_record(record_class: type[Record], fields: Mapping[str, Any]) -> Reco
     for name, annotation in get_type_hints(record_class).items():
         stored_value(fields, name, annotation)
     return record_class(**fields)
+
+
+def sealed(state: dict[str, Any]) -> dict[str, Any]:
+    """With a digest of the whole, for a state that is too much a fit's own to be checked part by part."""
+    return state | {"seal": _digest(state)}
+
+
+def check_seal(state: dict[str, Any]) -> None:
+    if state["seal"] != _digest({key: value for key, value in state.items() if key != "seal"}):
+        raise FormatError("it has been changed since it was written")
+
+
+def _digest(state: dict[str, Any]) -> str:
+    def summary(array: np.ndarray) -> list[Any]:
+        return [array.dtype.str, array.shape, hashlib.sha256(np.ascontiguousarray(array).data).hexdigest()]
+
+    return hashlib.sha256(json.dumps(state, sort_keys=True, default=summary).encode()).hexdigest()
 
 
 def _is_a(value: Any, annotation: Any) -> bool:

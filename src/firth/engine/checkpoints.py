@@ -19,6 +19,7 @@ from firth.engine.carrying import pack, unpack
 from firth.errors import FirthWarning, FormatError, OutputError, SettingError
 from firth.forks import fork_safe_variable
 from firth.settings import FLAG, NONE, number
+from firth.stored import check_seal, sealed
 
 _KIND = "checkpoint"
 _USUAL_SECONDS = 300
@@ -122,7 +123,7 @@ class Checkpoints:
         start = time.monotonic()
         content = {"fit": self._describe(), "stage": self._stage, "passes": done, "state": pack(state)}
         try:
-            archive.write(self.path, _KIND, content)
+            archive.write(self.path, _KIND, sealed(content))
         except OutputError as error:
             warnings.warn(f"{error} The run goes on, and any earlier checkpoint stands.", FirthWarning, stacklevel=1)
         else:
@@ -138,6 +139,8 @@ def _read(path: Path) -> State:
     kind, state = archive.read(path)
     if kind != _KIND:
         raise FormatError(f"{path} holds a '{kind}', not a checkpoint. Give the checkpoint a file of its own.")
+    with archive.restoring(path):
+        check_seal(state)
     return state
 
 

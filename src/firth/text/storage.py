@@ -28,6 +28,12 @@ class _Preparation(TypedDict, total=False):
     extra_stop_words: list[str] | None
 
 
+class _HoldingOut(TypedDict):
+    hold_out: float
+    hold_out_by: str | None
+    random_state: int
+
+
 class _Source(TypedDict, total=False):
     """What firth itself reads of `Corpus.source`."""
 
@@ -38,6 +44,7 @@ class _Source(TypedDict, total=False):
     split: str | int
     preparation: _Preparation
     n_tokens_read: int
+    holding_out: _HoldingOut
 
 
 def outline(parts: dict[str, Any]) -> dict[str, Any]:

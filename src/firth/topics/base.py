@@ -256,6 +256,7 @@ class TopicModel(Displayed, TransformerMixin, Curatable, ABC):
         self.topic_shares_ = stored_array(state, "topic_shares", (n_topics,), np.float64, low=0)
         if state.get("held_out") is not None:
             self.held_out_ = stored_array(state, "held_out", (n_documents,), np.bool_)
+            stored_value(self.corpus_.source, "holding_out", dict)
         if "imported_from" in state:
             self.imported_from_ = stored_value(state, "imported_from", str)
 

@@ -11,6 +11,7 @@ from sklearn.base import TransformerMixin
 from firth.archive import State
 from firth.display import Displayed
 from firth.engine import Engine
+from firth.errors import FormatError
 from firth.estimator import Estimator
 from firth.text import Corpus
 from firth.vectors.preparation import training_corpus, vector_corpus
@@ -99,3 +100,5 @@ class VectorModel(Displayed, TransformerMixin, Estimator, ABC):
         self.vectors_ = WordVectors._from_state(state["vectors"])
         contexts = state["context_vectors"]
         self.context_vectors_ = None if contexts is None else WordVectors._from_state(contexts)
+        if self.context_vectors_ is not None and self.context_vectors_.dim != self.vectors_.dim:
+            raise FormatError("the words and their contexts differ in their dimensions")
