@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
     from firth.topics.base import TopicModel
 
-_Text, _Texts = str | None, list[str] | None
+_Text = str | None
+_Texts = list[str] | None
 
 
 def _option(name: str, metavar: str, help: str, **more: Any) -> Any:

@@ -155,7 +155,7 @@ class _Search:
         self.seeds = [seed, *(other_seed(seed, run) for run in range(1, self.n_seeds))]
 
     def ladder(self) -> list[int]:
-        n_documents, n_words = np.count_nonzero(self.train.n_tokens), self.train.shape[1]
+        n_documents, n_words = int(np.count_nonzero(self.train.n_tokens)), self.train.shape[1]
         least = len(getattr(self.model, "seed_words", None) or ())
         most = min(n_documents // _DOCUMENTS_A_TOPIC, n_words // _WORDS_A_TOPIC)
         if len(rungs := [number for number in LADDER if least <= number <= most]) < 2:

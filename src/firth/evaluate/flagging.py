@@ -83,7 +83,7 @@ def _background(topics: TopicSet, rows: np.ndarray) -> Found:
     by_documents = _evenness(normalised(tokens), normalised(lengths), shares)
     by_words = _evenness(topics.distributions, np.einsum("k,kw->w", shares, topics.distributions), shares)
     # What little a tiny topic has is the prior's, which is the same in every document.
-    for place in np.flatnonzero(topics.shares >= _TINY / len(shares)):
+    for place in np.flatnonzero(topics.shares >= _TINY / len(shares)).tolist():
         for evenness, what in (
             (by_documents, "It is spread thinly over most documents"),
             (by_words, "Its words are much like those of the whole corpus"),
@@ -121,5 +121,5 @@ def _duplicates(topics: TopicSet) -> Found:
 
 def _tiny(topics: TopicSet) -> Found:
     equal = 1 / len(topics.ids)
-    for place in np.flatnonzero(topics.shares < _TINY * equal):
+    for place in np.flatnonzero(topics.shares < _TINY * equal).tolist():
         yield place, f"It has {topics.shares[place]:.2%} of {topics.model._share_of}; an equal share is {equal:.1%}."

@@ -81,7 +81,7 @@ class Scorecard:
             self.scores.append(Score("coherence", None, "higher", reason))
             return
         found, absent = coherences(self._words, corpus, WINDOWS, self.model.n_jobs)
-        documents = counted(np.count_nonzero(corpus.n_tokens), f"{which} document")
+        documents = counted(int(np.count_nonzero(corpus.n_tokens)), f"{which} document")
         for measure, width in WINDOWS.items():
             self._add_column(measure, found[measure])
             is_whole = width == WHOLE_DOCUMENT or corpus.tokens is None
@@ -93,7 +93,7 @@ class Scorecard:
         if repeated.any():
             rest = self.topics["npmi"].filter(~repeated)
             self.notes.append(
-                f"Repeated text is coherent but says nothing. It is behind {counted(repeated.sum(), 'topic')}"
+                f"Repeated text is coherent but says nothing. It is behind {counted(int(repeated.sum()), 'topic')}"
                 + (f"; the others have a mean npmi of {np.mean(rest.to_numpy()):.3f}." if len(rest) else ".")
                 + " Remove it with `strip=` or `deduplicate=True`, and fit again."
             )
@@ -157,7 +157,7 @@ class Scorecard:
         """The documents, their description, and whether the model was fitted on most of them."""
         model, advice = self.model, "which flatter the model. Give new ones, or fit with `hold_out=0.1`"
         if new is not None:
-            n_seen, n_filled = held_out.count_trained_on(model, new), np.count_nonzero(new.n_tokens)
+            n_seen, n_filled = held_out.count_trained_on(model, new), int(np.count_nonzero(new.n_tokens))
             if not n_seen:
                 return new, counted(n_filled, "new document"), False
             described = f"{counted(n_filled, 'document')}, of which {n_seen:,} are the same as training documents"

@@ -113,7 +113,8 @@ class _Trial:
     def run(self, tests: Iterator[np.ndarray]) -> dict[str, dict[str, float]]:
         """By measure and then by features. Predictions are scored together, once every fold has made its own."""
         guesses: dict[str, np.ndarray] = defaultdict(lambda: np.empty_like(self.truth))
-        hits, agreements = defaultdict(list), defaultdict(list)
+        hits: dict[str, list[float]] = defaultdict(list)
+        agreements: dict[str, list[float]] = defaultdict(list)
         is_query = np.random.default_rng(self.seed).permutation(len(self.truth)) < MOST_QUERIES
         word_clusters = self._clusters_of_words() if self.has_classes else self.truth
         for test in tests:

@@ -197,7 +197,7 @@ def _usable_rows(
 
 def _refuse_collinear(matrix: np.ndarray, terms: list[str], owners: list[str]) -> None:
     """Name the first term that those before it determine, and the columns that do so."""
-    r = np.linalg.qr(matrix / np.linalg.norm(matrix, axis=0).clip(min=1e-300), mode="r")
+    r: Any = np.linalg.qr(matrix / np.linalg.norm(matrix, axis=0).clip(min=1e-300), mode="r")
     if not len(dependent := np.flatnonzero(np.abs(r.diagonal()) < 1e-7)):
         return
     term = dependent[0]

@@ -105,7 +105,8 @@ class Choices:
     def _merge(self, topics: Any) -> Step | None:
         found = [self.find(topic) for topic in topics] if isinstance(topics, list | tuple) else []
         if not found or len(set(topics)) < 2:
-            raise InputError(f"A merge takes two or more different topics, not {brief(topics)}.")
+            given = f"only {brief(topics[0])}" if found else brief(topics)
+            raise InputError(f"A merge takes two or more different topics, not {given}.")
         first, *rest = groups = sorted(set(found))
         if not rest:
             return None
