@@ -55,6 +55,10 @@ def columns_of(model: TopicModel, options: Options) -> list[dict[str, Any]]:
 def of_topics(model: TopicModel, topics: Topics, options: Options, parts: Iterable[str], *, live: bool) -> Any:
     settings = {"model": type(model).__name__, **model.get_params(deep=False), "seed": model.seed_}
     settings |= {"random_state": None, "passes": getattr(model, "n_iter_", None), "fingerprint": model.fingerprint()}
+    if model.imported_from_:
+        # The other tool's seed and settings are not known.
+        known = ("model", "n_topics", "doc_topic_prior", "topic_word_prior", "fingerprint")
+        settings = {"imported from": model.imported_from_} | {name: settings[name] for name in known}
     return common(options, settings, parts, live=live) | {
         "method": settings["model"],
         "command": shlex.join(["firth", "curate", options.file, "changes.json"]),

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
+from firth import expansion
 from firth.errors import InputError, MissingFileError
 from firth.text.readers.files import InputFile, open_file
 from firth.text.shelf import Shelf
@@ -73,7 +74,11 @@ def open_lines(path: str | os.PathLike[str], encoding: str) -> Iterator[Lines]:
         raise MissingFileError(f"There is no file {os.fspath(path)!r}.")
     with open_file(place, os.fsencode(place.name).decode(errors="replace"), Shelf()) as file:
         # MALLET zips a state whatever it is called, as in state.gz.500.
-        file = replace(file, _is_zipped=_start(replace(file, _is_zipped=False)) == _GZIP)
+        stored = replace(file, _is_zipped=False)
+        file = replace(file, _is_zipped=_start(stored) == _GZIP)
+        if file._is_zipped:
+            with stored.stream() as stream:
+                expansion.try_unzipping(stream, file.name)
         refuse_objects(file)
         yield Lines(file, str(encoding))
 
