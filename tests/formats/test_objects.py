@@ -167,6 +167,16 @@ def test_tomotopy_with_filtered_words_and_dropped_documents(tmp_path):
         import_model(tomotopy.CTModel(k=2))
 
 
+def test_tomotopys_hdp_once_converted(tmp_path):
+    hdp = pytest.importorskip("tomotopy").HDPModel(initial_k=5, seed=1)
+    for tokens in TOKENS:
+        hdp.add_doc(tokens)
+    hdp.train(100, workers=1)
+    lda, _ = hdp.convert_to_lda()
+    model = saved_and_loaded(import_model(lda, TEXTS), tmp_path)
+    assert np.allclose(model.components_, [lda.get_topic_word_dist(topic) for topic in range(lda.k)])
+
+
 def test_pyldavis_gets_every_topic_under_its_own_id(tmp_path):
     model = firth.LDA(3, max_iter=20).fit(TEXTS).merge_topics(0, 1)
     with pytest.warns(firth.FirthWarning, match="none is merged or hidden"):

@@ -31,8 +31,7 @@ _TEXT, _DOC = pl.col("text"), pl.col("doc")
 
 def read_state(path: str | os.PathLike[str], encoding: str) -> ForeignModel:
     with open_lines(path, encoding) as lines:
-        blocks = (block.filter(_TEXT != "") for block in lines.blocks())
-        header, blocks = lines.header(blocks, 3)
+        header, blocks = lines.header((block.filter(_TEXT != "") for block in lines.blocks()), 3)
         alpha, beta = _priors(lines, header)
         tokens, spellings, sources = _body(lines, blocks, len(alpha))
     most = tokens["doc"].n_unique() + min(MOST_UNUSED, MOST_EMPTY_CELLS // len(alpha))

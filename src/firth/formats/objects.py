@@ -91,7 +91,8 @@ def _from_scikit_learn(model: Any, vocabulary: Any) -> ForeignModel:
 
 
 def _from_tomotopy(model: Any, vocabulary: Any) -> ForeignModel:
-    _require_fitted(model, model.global_step)
+    # Not by its steps, since one that was converted from HDP has taken none.
+    _require_fitted(model, len(model.used_vocabs))
     _refuse_vocabulary(vocabulary, "tomotopy")
     if model.tw:
         message = "This model weighted its words (tw), so its topics are not of plain counts, as perplexity assumes."
