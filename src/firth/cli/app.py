@@ -26,6 +26,7 @@ from firth.cli import (
     topics,
     vectors,
 )
+from firth.cli.menu import Menu
 from firth.cli.model_options import TAKES_MODEL_OPTIONS
 from firth.cli.spelling import respell
 from firth.cli.terminal import say, show
@@ -33,7 +34,7 @@ from firth.errors import FirthError, FirthWarning
 
 FAILED, INTERRUPTED, CLOSED_PIPE = 1, 130, 141
 
-app = typer.Typer(add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
+app = typer.Typer(cls=Menu, add_completion=False, context_settings={"help_option_names": ["-h", "--help"]})
 app.command(context_settings=TAKES_MODEL_OPTIONS)(fit.fit)
 app.command()(topics.topics)
 app.command()(tables.infer)
@@ -65,6 +66,8 @@ def _firth(
     """Find the topics in more documents than you can read.
 
     Start with: firth fit texts.csv -k 20 -o model.firth
+
+    Then: firth explore model.firth
     """
 
 

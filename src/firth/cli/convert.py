@@ -35,7 +35,7 @@ def import_(
     state: Annotated[str, typer.Argument(metavar="STATE", help="The file of MALLET's --output-state.")],
     inputs: Annotated[
         list[str] | None,
-        typer.Argument(metavar="INPUT...", help="The same documents, for their texts, ids and metadata."),
+        typer.Argument(metavar="INPUT", help="The same documents, for their texts, ids and metadata."),
     ] = None,
     *,
     output: Annotated[str, typer.Option("-o", "--output", metavar="FILE", help="The .firth file to write.")],

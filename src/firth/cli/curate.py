@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from firth.topics.base import TopicModel
 
 commands = typer.Typer()
-Topics = Annotated[list[str], typer.Argument(metavar="TOPIC...", help="Ids or names, as firth topics lists them.")]
+Topics = Annotated[list[str], typer.Argument(metavar="TOPIC", help="Ids or names, as firth topics lists them.")]
 
 
 @commands.command()

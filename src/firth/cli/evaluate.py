@@ -28,7 +28,7 @@ def evaluate(
     inputs: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="INPUT...", help="For topics, new documents. For vectors, files of analogies or of scored pairs."
+            metavar="INPUT", help="For topics, new documents. For vectors, files of analogies or of scored pairs."
         ),
     ] = None,
     *,

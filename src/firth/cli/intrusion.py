@@ -68,7 +68,7 @@ def make(
 @intrusion.command()
 def score(
     key: Annotated[str, typer.Argument(metavar="KEY", help="The key from firth intrusion make.")],
-    answers: Annotated[list[str], typer.Argument(metavar="ANSWERS...", help="The judges' files, or their folder.")],
+    answers: Annotated[list[str], typer.Argument(metavar="ANSWERS", help="The judges' files, or their folder.")],
     by: Annotated[Literal["topic", "judge"], typer.Option(metavar="topic|judge", help="What a row is.")] = "topic",
     encoding: Annotated[str, typer.Option(metavar="NAME", help="The encoding of CSV files.")] = "utf-8",
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet to read in workbooks.")] = None,

@@ -17,7 +17,7 @@ from firth.cli.vectors import open_any
 AnyModel = Annotated[str, typer.Argument(metavar="MODEL", help="A topic model from firth fit, or word vectors.")]
 Title = Annotated[str | None, typer.Option(metavar="TEXT", help="The page's title. By default, the file's name.")]
 ClusterBy = Annotated[
-    str | None, typer.Option(metavar="COL", help="The column whose groups are the independent units for intervals.")
+    str | None, typer.Option(metavar="COLUMN", help="The column whose groups are the independent units for intervals.")
 ]
 
 

@@ -59,7 +59,7 @@ def prevalence(model: ModelFile, output: Output = None, as_json: AsJson = False)
 @commands.command()
 def periods(
     model: ModelFile,
-    topic: Annotated[str | None, typer.Argument(metavar="[TOPIC]", help="An id or a name.")] = None,
+    topic: Annotated[str | None, typer.Argument(metavar="TOPIC", help="An id or a name.")] = None,
     n_words: NWords = 10,
     output: Output = None,
     as_json: AsJson = False,
@@ -76,7 +76,7 @@ def periods(
 def drift(
     model: ModelFile,
     topic: Annotated[str, typer.Argument(metavar="TOPIC", help="An id or a name.")],
-    word: Annotated[str | None, typer.Argument(metavar="[WORD]", help="Print this word's path instead.")] = None,
+    word: Annotated[str | None, typer.Argument(metavar="WORD", help="Print this word's path instead.")] = None,
     start: Annotated[str | None, typer.Option(metavar="PERIOD", help="By default, the first.")] = None,
     end: Annotated[str | None, typer.Option(metavar="PERIOD", help="By default, the last.")] = None,
     n_words: NWords = 10,
