@@ -60,7 +60,7 @@ class Periods:
         unit = unit or next((name for name, span in spans.items() if len(span) >= _ENOUGH_PERIODS), "month")
         _check_number(len(spans[unit]), times)
         starts = MONTHS_IN[unit] * np.arange(spans[unit].start, spans[unit].stop + 1)
-        edges = (starts - 12 * 1970).astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
+        edges: Any = (starts - 12 * 1970).astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
         labels: list[Any] = [_calendar_label(unit, *divmod(start, 12)) for start in starts[:-1].tolist()]
         return cls(labels, edges.tolist(), [1.0] * (len(labels) - 1), True)
 
@@ -123,7 +123,7 @@ class Periods:
         if not times.count() or (times.dtype == pl.Date) == self.are_dates:
             return times
         if self.are_dates and isinstance(self.labels[0], int):
-            return pl.select(pl.date(times.clip(1, 9999).cast(pl.Int32), 1, 1)).to_series()
+            return pl.select(pl.date(pl.lit(times).clip(1, 9999).cast(pl.Int32), 1, 1)).to_series()
         if not self.are_dates and 1000 <= self.edges[0] <= self.edges[-1] <= date.max.year:
             return times.dt.year()
         wanted = "dates" if self.are_dates else "numbers"

@@ -105,8 +105,8 @@ def shares(periods: Periods, slots: np.ndarray, lengths: np.ndarray, doc_topic: 
 
 def checked_shares(table: pl.DataFrame, periods: Periods, n_topics: int) -> pl.DataFrame:
     """What `shares` gave, back from a file."""
-    types = {"period": pl.Series(periods.labels).dtype, "n_documents": pl.Int64}
-    fits = table.schema == pl.Schema(types | dict.fromkeys(topic_columns(n_topics), pl.Float64))
+    types = {"period": pl.Series(periods.labels).dtype, "n_documents": pl.Int64()}
+    fits = table.schema == pl.Schema(types | dict.fromkeys(topic_columns(n_topics), pl.Float64()))
     if not (fits and table["period"].to_list() == periods.labels):
         raise FormatError("the shares over time are of other periods or topics")
     if not ((sizes := table["n_documents"].to_numpy()).min() >= 0 and sizes.sum() > 0):

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -31,7 +31,7 @@ class MatrixModel(TopicModel):
     """
 
     _rules: ClassVar[dict[str, Rule]] = {**TopicModel._rules, "weighting": WEIGHTING}
-    _weight_kind = "amounts"
+    _weight_kind: ClassVar[Literal["amounts", "signed"]] = "amounts"
 
     weighting: str
 
@@ -75,7 +75,7 @@ class MatrixModel(TopicModel):
         return tokens / tokens.sum()
 
     def _check_size(self, corpus: Corpus) -> None:
-        if n_documents := np.count_nonzero(corpus.n_tokens):
+        if n_documents := int(np.count_nonzero(corpus.n_tokens)):
             most = min(n_documents, corpus.shape[1])
             reason = f"a matrix of {n_documents:,} x {corpus.shape[1]:,} has a rank of at most {most:,}"
             require_room(self.n_topics, most, reason)
@@ -84,7 +84,7 @@ class MatrixModel(TopicModel):
     def _factors(self, matrix: csr_matrix, engine: Engine, *, centred: bool = False) -> Factors:
         """The singular value decomposition, with a value above zero for each topic."""
         factors = truncated_svd(matrix, int(self.n_topics), self.seed_, engine, centred=centred)
-        rank = np.count_nonzero(factors.values)
+        rank = int(np.count_nonzero(factors.values))
         require_room(self.n_topics, rank, f"the {'centred' if centred else 'weighted'} matrix has rank {rank:,}")
         return factors
 

@@ -84,7 +84,7 @@ class PCA(SignedModel):
         rank = min(_FIRST_TRY, most)
         while True:
             left, values, right = truncated_svd(matrix, rank, self.seed_, engine, centred=True)
-            require_room(1, np.count_nonzero(values), "the documents do not vary")
+            require_room(1, int(np.count_nonzero(values)), "the documents do not vary")
             held = np.cumsum(values[values > 0] ** 2)
             if held[-1] >= wanted or len(held) < rank or rank == min(matrix.shape):
                 n = min(int(np.searchsorted(held, wanted)) + 1, len(held))

@@ -141,4 +141,4 @@ def _count(cells: Cells, doc_topic: np.ndarray, word_topic: np.ndarray) -> Clust
 
     tokens = sum(cells.by_word(count_words))
     documents = sum(cells.by_document(lambda place, _: column_sums(doc_topic[place])))
-    return Clusters(word_topic, pad_rows(tokens), pad_rows(documents))
+    return Clusters(word_topic, pad_rows(np.asarray(tokens)), pad_rows(np.asarray(documents)))
