@@ -1,6 +1,8 @@
 """pLSA, the mixture and LDA's deterministic methods, beside their peers. docs/em-models.md gives the method."""
 
 import warnings
+from functools import partial
+from itertools import chain
 
 import numpy as np
 from sklearn.decomposition import NMF, LatentDirichletAllocation
@@ -27,22 +29,28 @@ def fit_scikit_learn(data):
 
 
 def fit_gensim(data):
+    """In float64, since in its default float32 many weights are subnormal at this eta, which slows it."""
     from gensim.matutils import Sparse2Corpus
-    from gensim.models import LdaMulticore
+    from gensim.models import LdaModel
 
     documents, words = list(Sparse2Corpus(data.train, documents_columns=False)), dict(enumerate(data.vocabulary))
     settings = {"passes": PASSES, "alpha": ALPHA, "eta": ETA, "eval_every": None, "random_state": 0}
     with threadpool_limits(1):
-        return timed(lambda: LdaMulticore(documents, N_TOPICS, words, workers=THREADS, **settings).get_topics())
+        return timed(lambda: LdaModel(documents, N_TOPICS, words, dtype=np.float64, **settings).get_topics())
 
 
-def fit_topica(data):
+def fit_topica(data, passes=PASSES):
     import topica
 
     corpus = topica.Corpus.from_documents(data.token_lists())
     model = topica.OnlineLDA(N_TOPICS, alpha_sum=ALPHA * N_TOPICS, beta=ETA, seed=0)
-    seconds, _ = timed(lambda: model.fit(corpus, iters=PASSES, progress=False))
+    seconds, _ = timed(lambda: model.fit(corpus, iters=passes, progress=False))
     return seconds, np.asarray(model.topic_word)[:, data.columns(model.vocabulary)]
+
+
+def shuffled(fit, data):
+    """The corpus is sorted by newsgroup, which harms a tool that learns online in the order given."""
+    return fit(data._replace(train=data.train[np.random.default_rng(0).permutation(data.train.shape[0])]))
 
 
 def variational(peers):
@@ -52,9 +60,8 @@ def variational(peers):
         data = split(folder, "20newsgroups")
         fit_firth(data._replace(train=data.train[:200]), 1)
         fits = {"firth": fit_firth(data), "firth, online": fit_firth(data, batch_size=2000)}
-        fits |= {name: fit(data) for name, fit in peers.items()}
         row = table("Variational LDA", "Time", "Over firth's", "Perplexity")
-        for tool, (seconds, topics) in fits.items():
+        for tool, (seconds, topics) in chain(fits.items(), ((name, fit(data)) for name, fit in peers.items())):
             row(tool, f"{seconds:.1f} s", f"{seconds / fits['firth'][0]:.1f}x", f"{data.perplexity(topics):.0f}")
 
     return run
@@ -126,5 +133,7 @@ def perplexities(folder):
 if __name__ == "__main__":
     warnings.filterwarnings("ignore", "Maximum number of iterations")
     peers = {"scikit-learn": fit_scikit_learn, "gensim": fit_gensim, "topica": fit_topica}
+    peers["topica-3-passes"] = partial(fit_topica, passes=3)
+    peers |= {f"{name}-shuffled": partial(shuffled, peers[name]) for name in ("gensim", "topica-3-passes")}
     rows = {name: variational({name: fit}) for name, fit in peers.items()}
     main(__doc__, rows | {row.__name__: row for row in (plsa, short_texts, perplexities)})

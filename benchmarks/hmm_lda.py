@@ -33,5 +33,6 @@ if __name__ == "__main__":
             "addresses": partial(compare, None, first),
             "paragraphs": partial(compare, "paragraph", first),
             "seeds": partial(compare, None, more),
+            "more-classes": partial(compare, None, [(partial(firth.HMMLDA, n_classes=60), 0)]),
         },
     )
