@@ -9,6 +9,7 @@ import typing as _typing
 from firth.catalog import KINDS as _KINDS
 from firth.catalog import load
 from firth.errors import (
+    ClusterError,
     FirthError,
     FirthWarning,
     FormatError,
@@ -23,6 +24,7 @@ from firth.errors import (
 if _typing.TYPE_CHECKING:
     from firth import evaluate, formats, plot, study
     from firth.engine.checkpoints import checkpoints
+    from firth.engine.clusters import cluster
     from firth.estimator import NotFittedError
     from firth.text import Corpus, read
     from firth.text.on_disk import prepare
@@ -58,6 +60,7 @@ __all__ = [
     "PPMI",
     "PPMISVD",
     "SLDA",
+    "ClusterError",
     "Corpus",
     "FirthError",
     "FirthWarning",
@@ -76,6 +79,7 @@ __all__ = [
     "WordClusters",
     "WordVectors",
     "checkpoints",
+    "cluster",
     "evaluate",
     "formats",
     "load",
@@ -88,6 +92,7 @@ __all__ = [
 _LAZY = {
     "NotFittedError": "firth.estimator:NotFittedError",
     "checkpoints": "firth.engine.checkpoints:checkpoints",
+    "cluster": "firth.engine.clusters:cluster",
     "prepare": "firth.text.on_disk:prepare",
     "read": "firth.text:read",
     **{name: f"firth.{name}:" for name in ("evaluate", "formats", "plot", "study")},

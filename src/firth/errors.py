@@ -43,6 +43,10 @@ class MissingExtraError(FirthError, ImportError):
     """A feature whose optional packages are not installed."""
 
 
+class ClusterError(FirthError, ConnectionError):
+    """A Dask cluster that cannot be reached, or whose workers cannot do the work."""
+
+
 class FirthWarning(UserWarning):
     """The work was done, but the result may not be what the user wants."""
 

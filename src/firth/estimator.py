@@ -2,11 +2,8 @@
 
 import json
 import os
-import platform
 import secrets
 from collections.abc import Mapping
-from functools import cache
-from importlib.metadata import version
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -17,8 +14,10 @@ from firth import archive
 from firth.archive import State
 from firth.engine import Engine
 from firth.engine.checkpoints import active_checkpoints
+from firth.engine.clusters import is_on_cluster, spreading_engine
 from firth.engine.memory import Footprint, require_memory
-from firth.errors import FirthError
+from firth.engine.versions import library_versions
+from firth.errors import FirthError, SettingError
 from firth.forks import fork_safe_methods
 from firth.settings import FLAG, NONE, Rule, whole
 from firth.stored import stored_value
@@ -44,6 +43,8 @@ class Estimator(BaseEstimator):
 
     kind: ClassVar[str]
     _rules: ClassVar[dict[str, Rule]] = {"random_state": SEED, "n_jobs": _THREADS | NONE, "verbose": FLAG}
+    # Whether `_fit` gives its heavy work to `Engine.everywhere`.
+    _spreads: ClassVar[bool] = False
 
     random_state: Any
     n_jobs: int | None
@@ -68,18 +69,26 @@ class Estimator(BaseEstimator):
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
 
+    def _check_spreads(self) -> None:
+        if not self._spreads:
+            raise SettingError(
+                f"{type(self).__name__} cannot be spread over a cluster. Fit it on one machine, "
+                "or choose LDA, pLSA, CTM or a model of word vectors."
+            )
+
     def _engine(self) -> Engine:
         self._rules["n_jobs"].check("n_jobs", self.n_jobs)
-        return Engine(self.n_jobs, verbose=self.verbose)
+        return spreading_engine(self.n_jobs, verbose=self.verbose)
 
     def _engine_to_fit(self, corpus: Corpus) -> Engine:
         """The engine for `_fit`. Inside `firth.checkpoints`, it saves and resumes this fit."""
-        require_memory(self._memory_needed(corpus), self._memory_cure())
+        if not is_on_cluster():
+            require_memory(self._memory_needed(corpus), self._memory_cure())
         if checkpoints := active_checkpoints():
             if self.random_state is None and checkpoints.saved_seed is not None:
                 self.seed_ = checkpoints.saved_seed
             checkpoints.begin(lambda: self._describe_fit(corpus))
-        return Engine(self.n_jobs, verbose=self.verbose, checkpoints=checkpoints)
+        return spreading_engine(self.n_jobs, verbose=self.verbose, checkpoints=checkpoints)
 
     def _memory_needed(self, corpus: Corpus) -> int:
         """The least that a fit on this machine must fill, in bytes."""
@@ -110,6 +119,8 @@ class Estimator(BaseEstimator):
     def _fresh_copy(self) -> Self:
         """A copy to fit and then `_adopt`, so that a failed or interrupted fit leaves this model as it was."""
         self.check_settings()
+        if is_on_cluster():
+            self._check_spreads()
         copy = type(self)(**self.get_params(deep=False))
         copy.seed_, copy.versions_ = draw_seed(self.random_state), dict(library_versions())
         return copy
@@ -141,13 +152,6 @@ class Estimator(BaseEstimator):
         self.seed_ = state["seed"]
         _SEED_NUMBER.check("seed", self.seed_)
         self.versions_ = stored_value(state, "versions", dict[str, str]) if "versions" in state else {}
-
-
-@cache
-def library_versions() -> dict[str, str]:
-    """What decides a fit's last bits, beside the processor."""
-    libraries = {name: version(name) for name in ("firth", "NumPy", "SciPy", "Numba", "scikit-learn", "Polars")}
-    return libraries | {"Python": platform.python_version()}
 
 
 def draw_seed(random_state: Any) -> int:

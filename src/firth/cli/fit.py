@@ -12,7 +12,7 @@ from firth.cli.files import check_output
 from firth.cli.groups import with_option_groups
 from firth.cli.holding_out import HoldingOut
 from firth.cli.inputs import Inputs, Preparing, Reading, read_corpus
-from firth.cli.long_runs import LongRun
+from firth.cli.long_runs import Cluster, LongRun, on_cluster
 from firth.cli.model_options import Running, build_model, defaults, forget_run, given
 from firth.cli.terminal import say
 from firth.cli.topics import AsJson, show_topics
@@ -55,6 +55,7 @@ def fit(
     as_json: AsJson = False,
     running: Running,
     holding_out: HoldingOut,
+    cluster: Cluster = None,
     long_run: LongRun,
     reading: Reading,
     preparing: Preparing,
@@ -79,7 +80,7 @@ def fit(
         say("The model will not be saved. To keep it, add: -o model.firth")
     else:
         check_output(output, [".firth"], inputs)
-    with long_run.writing(output):
+    with on_cluster(cluster, running.threads, estimator), long_run.writing(output):
         train(estimator, read_corpus(inputs, reading, preparing, **estimator._preparation), holding_out)
         if output is not None:
             save(estimator, output, documents=not no_documents)

@@ -1,9 +1,9 @@
-"""The flags that keep a long fit safe."""
+"""The flags that keep a long fit safe, and that take work to a cluster."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -11,6 +11,26 @@ from firth.cli import interrupts
 from firth.errors import SettingError
 
 _PANEL = "Long runs"
+Cluster = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ADDRESS|local",
+        help="Run on the workers of a Dask scheduler. local starts one here for each of --threads.",
+        rich_help_panel=_PANEL,
+    ),
+]
+
+
+def on_cluster(address: str | None, threads: int | None, to_fit: Any = None) -> AbstractContextManager[None]:
+    """A model that cannot be spread is refused before any worker is started."""
+    if address is None:
+        return nullcontext()
+    from firth.engine.clusters import LOCAL, cluster
+    from firth.engine.rounds import count_threads
+
+    if to_fit is not None:
+        to_fit._check_spreads()
+    return cluster(address, n_workers=count_threads(threads) if threads and address == LOCAL else None)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from firth.cli import interrupts
 from firth.cli.files import check_output
 from firth.cli.groups import with_option_groups
 from firth.cli.inputs import Inputs, Preparing, Reading, say_account
+from firth.cli.long_runs import Cluster, on_cluster
 from firth.cli.model_options import Threads
 from firth.cli.terminal import say
 
@@ -21,6 +22,7 @@ def prepare(
     *,
     output: Annotated[str, typer.Option("-o", "--output", metavar="FILE", help="The .firth file to write.")],
     threads: Threads = None,
+    cluster: Cluster = None,
     reading: Reading,
     preparing: Preparing,
 ) -> None:
@@ -33,7 +35,7 @@ def prepare(
 
     check_output(output, [".firth"], inputs)
     options = {"split": None} | reading.options() | preparing.options()
-    with interrupts.writing:
+    with on_cluster(cluster, threads), interrupts.writing:
         summary = write_corpus(inputs, output, n_jobs=-1 if threads is None else threads, verbose=True, **options)
     say_account(summary)
     say(f"Saved the corpus to {output}.")

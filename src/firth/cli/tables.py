@@ -16,6 +16,7 @@ from firth.cli.convert import Target, export_to
 from firth.cli.files import ModelFile, check_not_source, check_output, load_topic_model
 from firth.cli.groups import with_option_groups
 from firth.cli.inputs import Inputs, Reading, say_account
+from firth.cli.long_runs import Cluster, on_cluster
 from firth.cli.model_options import Threads, given
 from firth.cli.terminal import say, show_data
 from firth.cli.topics import AsJson, hidden_note
@@ -47,6 +48,7 @@ def infer(
     output: TableFile = None,
     as_json: AsJson = False,
     threads: Threads = None,
+    cluster: Cluster = None,
     reading: Reading,
 ) -> None:
     """Give new documents their weight on each topic.
@@ -59,7 +61,7 @@ def infer(
     check_table_output(output, as_json, [model, *inputs])
     fitted = load_topic_model(model).set_params(**given(n_jobs=threads))
     fitted.check_settings()
-    with DiskShelf(None if output is None else Path(output).resolve().parent) as shelf:
+    with on_cluster(cluster, threads), DiskShelf(None if output is None else Path(output).resolve().parent) as shelf:
         put_table(new_tables(fitted, _batches(fitted, inputs, reading, shelf)), output, as_json)
     _say_what_weights_are(fitted)
 

@@ -13,7 +13,7 @@ from firth.cli import interrupts
 from firth.cli.files import check_output, load_model
 from firth.cli.groups import with_option_groups
 from firth.cli.inputs import Inputs, Preparing, Reading, open_corpus, say_summary
-from firth.cli.long_runs import LongRun
+from firth.cli.long_runs import Cluster, LongRun, on_cluster
 from firth.cli.model_options import Running, build_model
 from firth.cli.terminal import say, show, show_json
 from firth.cli.topics import AsJson
@@ -52,6 +52,7 @@ def embed(
         str | None, typer.Option(metavar="NAME", help="skipgram (the default), cbow, ppmi or svd.")
     ] = None,
     running: Running,
+    cluster: Cluster = None,
     long_run: LongRun,
     reading: Reading,
     preparing: Preparing,
@@ -67,7 +68,7 @@ def embed(
     settings = running.settings() | ({"architecture": name} if name in _ARCHITECTURES else {})
     estimator, inputs = build_model(context, _model_class(name), inputs, settings)
     _check_output(output, inputs)
-    with long_run.writing(output):
+    with on_cluster(cluster, running.threads, estimator), long_run.writing(output):
         save_vectors(train_vectors(estimator, _read_corpus(inputs, reading, preparing)), output)
 
 

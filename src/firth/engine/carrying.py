@@ -1,7 +1,8 @@
 """What one pass hands to the next, as a state for the archive and back.
 
 An object of a fit lists those attributes in `carried`. Everything else that it holds must follow from the data and the
-settings, since a resumed fit sets up as usual and only then has these put back.
+settings, since a resumed fit sets up as usual and only then has these put back. Its `split` names those of them of
+which each worker of a cluster has only its own rows.
 """
 
 from typing import Any
@@ -10,6 +11,8 @@ import numpy as np
 
 from firth.errors import FormatError
 from firth.kernels.simd import aligned_zeros
+
+Path = tuple[str, str]  # an object's place in a packed state, and the name of its attribute
 
 
 def pack(value: Any) -> Any:
@@ -51,3 +54,18 @@ def unpack(packed: Any, present: Any) -> Any:
     if all(after is before for after, before in zip(items, present, strict=True)):
         return present
     return getattr(present, "_make", type(present))(items)
+
+
+def split_parts(state: tuple[Any, ...]) -> dict[Path, np.ndarray]:
+    return {
+        (str(place), name): getattr(holder, name)
+        for place, holder in enumerate(state)
+        for name in getattr(holder, "split", ())
+    }
+
+
+def with_parts(packed: Any, parts: dict[Path, np.ndarray]) -> Any:
+    """A packed state with other arrays for its split parts."""
+    for (place, name), part in parts.items():
+        packed = packed | {place: packed[place] | {name: part}}
+    return packed

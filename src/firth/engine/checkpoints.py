@@ -92,24 +92,44 @@ class Checkpoints:
 
     def passes(self, numbers: Callable[[int], Iterator[int]], state: tuple[Any, ...]) -> Iterator[int]:
         """Yield `numbers(first)`, with `state` put back before the first and saved between passes when that is due."""
-        self._stage += 1
-        first = 1
-        if self._saved is not None and self._saved["stage"] == self._stage:
-            saved, self._saved = self._saved, None
-            unpack(saved["state"], state)
-            first = saved["passes"] + 1
-            _log.warning("Resuming after pass %s, from %s.", f"{first - 1:,}", self.path)
+        first, saved = self.next_stage()
+        if saved is not None:
+            unpack(saved, state)
         try:
             for done in numbers(first):
                 yield done
-                # Not before: the first pass may compile, and a stage that is run again has nothing new to save.
-                self._can_stop = self._saved is None
-                if self._can_stop and (self._is_stopping or time.monotonic() >= self._due):
-                    self._write(done, state)
-                if self._is_stopping:
-                    raise KeyboardInterrupt
+                if self.pass_is_done():
+                    self.write(done, pack(state))
         finally:
-            self._can_stop = False
+            self.end_stage()
+
+    def next_stage(self) -> tuple[int, State | None]:
+        """Its first pass, and the packed state that comes before that pass if it is the saved stage."""
+        self._stage += 1
+        if self._saved is None or self._saved["stage"] != self._stage:
+            return 1, None
+        saved, self._saved = self._saved, None
+        _log.warning("Resuming after pass %s, from %s.", f"{saved['passes']:,}", self.path)
+        return saved["passes"] + 1, saved["state"]
+
+    def pass_is_done(self) -> bool:
+        """Whether to `write` now."""
+        # Not before: the first pass may compile, and a stage that is run again has nothing new to save.
+        self._can_stop = self._saved is None
+        return self._can_stop and (self._is_stopping or not self.seconds_to_wait)
+
+    @property
+    def seconds_to_wait(self) -> float:
+        return max(0, self._due - time.monotonic())
+
+    def end_stage(self) -> None:
+        self._can_stop = False
+
+    def rewind(self) -> bool:
+        """The fit starts again. Return whether it has a checkpoint to go on from."""
+        self._stage = 0
+        self._saved = _read(self.path) if self.path.exists() and not self._is_of_another_run else None
+        return self._saved is not None
 
     def stop_after_pass(self) -> bool:
         """Ask for a checkpoint and then `KeyboardInterrupt`. If this returns False, neither will come."""
@@ -118,10 +138,16 @@ class Checkpoints:
         self._is_stopping = True
         return True
 
-    def _write(self, done: int, state: tuple[Any, ...]) -> None:
+    def write(self, done: int, packed: State) -> None:
+        """Save the state after the pass `done`, and then stop if that was asked for."""
+        self._write(done, packed)
+        if self._is_stopping:
+            raise KeyboardInterrupt
+
+    def _write(self, done: int, packed: State) -> None:
         assert self._describe is not None
         start = time.monotonic()
-        content = {"fit": self._describe(), "stage": self._stage, "passes": done, "state": pack(state)}
+        content = {"fit": self._describe(), "stage": self._stage, "passes": done, "state": packed}
         try:
             archive.write(self.path, _KIND, sealed(content))
         except OutputError as error:

@@ -32,6 +32,13 @@ def expected_counts(rows: Rows, own: np.ndarray, other: np.ndarray, out: np.ndar
 
 
 @kernel
+def add_ratios(rows: Rows, own: np.ndarray, other: np.ndarray, sums: np.ndarray) -> None:
+    """sums += counts / (own @ other.T) @ other, a cell at a time, so adding a row in pieces changes no bit."""
+    for row in range(len(own)):
+        _gather_more(rows, row, own, row * other.shape[1], other, sums[row], False)
+
+
+@kernel
 def fold_in_aspects(rows: Rows, word_topic: np.ndarray, beta: float, steps: int, tol: float, out: np.ndarray) -> None:
     """Run tempered EM on each row's mixture in `out`, until a step moves less than `tol` of it.
 
@@ -67,13 +74,18 @@ def powers(table: np.ndarray, beta: float, out: np.ndarray) -> None:
 
 @step
 def gather(rows: Rows, row: int, own: np.ndarray, at: int, other: np.ndarray, sums: np.ndarray, scored: bool) -> float:
-    """With dots = other @ own[at:], set sums = counts / dots @ other. If `scored`, return counts @ np.log(dots).
-
-    Six cells go together, to share loads and to hide the wait for each sum and division.
-    """
-    width, stop, score = len(sums), rows.offsets[row + 1], 0.0
-    for j in range(0, width, LANES):
+    """With dots = other @ own[at:], set sums = counts / dots @ other. If `scored`, return counts @ np.log(dots)."""
+    for j in range(0, len(sums), LANES):
         store(sums, j, splat(0))
+    return _gather_more(rows, row, own, at, other, sums, scored)
+
+
+@step
+def _gather_more(
+    rows: Rows, row: int, own: np.ndarray, at: int, other: np.ndarray, sums: np.ndarray, scored: bool
+) -> float:
+    """Six cells go together, to share loads and to hide the wait for each sum and division."""
+    width, stop, score = len(sums), rows.offsets[row + 1], 0.0
     for cell in range(rows.offsets[row], stop, 6):
         (a, na), (b, nb) = _cell(rows, cell, stop, width), _cell(rows, cell + 1, stop, width)
         (c, nc), (d, nd) = _cell(rows, cell + 2, stop, width), _cell(rows, cell + 3, stop, width)

@@ -36,16 +36,15 @@ def seen_by_cells(rows: Rows, doc_topic: np.ndarray, topics: Topics, out: np.nda
 
 
 @kernel
-def recount(rows: Rows, first: int, doc_topic: np.ndarray, topics: Topics, out: np.ndarray) -> float:
-    """Set `out` to the expected tokens in each topic of the words from `first` on, whose `rows` list their documents.
+def recount(rows: Rows, first: int, doc_topic: np.ndarray, topics: Topics, out: np.ndarray, scores: np.ndarray) -> None:
+    """Add to `out` the expected tokens in each topic of the words from `first` on, whose `rows` list their documents.
 
-    That is the sum of count * normalise(theta * seen). The result is the sum of count * log(theta @ seen).
+    That is the sum of count * normalise(theta * seen). Each word's score gains the sum of count * log(theta @ seen).
     """
-    width, score = len(topics.unit), 0.0
+    width = len(topics.unit)
     seen = np.empty(width, f32)
     for row in range(len(out)):
-        for j in range(0, width, LANES):
-            store(out, row * width + j, splat(f32(0)))
+        score = scores[row]
         for cell in range(rows.offsets[row], rows.offsets[row + 1]):
             at = rows.words[cell] * width
             probability = _leave_out(doc_topic, at, topics, (first + row) * width, seen, 0)
@@ -54,7 +53,7 @@ def recount(rows: Rows, first: int, doc_topic: np.ndarray, topics: Topics, out: 
             for j in range(0, width, LANES):
                 weight = load(doc_topic, at + j) * load(seen, j)
                 store(out, row * width + j, fma(weight, scale, load(out, row * width + j)))
-    return score
+        scores[row] = score
 
 
 @step

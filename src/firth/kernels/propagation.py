@@ -67,14 +67,17 @@ def propagate(
 
 
 @kernel
-def add_cells(words: np.ndarray, cell_topic: np.ndarray, first: int, word_topic: np.ndarray) -> None:
-    """np.add.at(word_topic, words - first, cell_topic), for the words that `word_topic` has a row for."""
-    width = word_topic.shape[1]
+def add_cells(words: np.ndarray, cell_topic: np.ndarray, first: int, bounds: np.ndarray, sums: np.ndarray) -> None:
+    """np.add.at(sums, words - first, cell_topic), for the words that `sums` has a row for.
+
+    `bounds` is a power of two for each row, above any of its sums. Each term is first rounded to the last place of that
+    number, in float64. The additions are then exact, and their order changes no bit.
+    """
     for cell in range(len(words)):
-        if first <= words[cell] < first + len(word_topic):
-            at = (words[cell] - first) * width
-            for j in range(0, width, LANES):
-                store(word_topic, at + j, load(word_topic, at + j) + load(cell_topic, cell * width + j))
+        if first <= words[cell] < first + len(sums):
+            row, terms, bound = sums[words[cell] - first], cell_topic[cell], bounds[words[cell] - first]
+            for topic in range(len(row)):
+                row[topic] += (terms[topic] + bound) - bound
 
 
 @step

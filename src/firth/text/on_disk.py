@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ import polars as pl
 
 from firth import archive
 from firth.engine import Engine
+from firth.engine.clusters import spreading_engine
 from firth.errors import OutputError
 from firth.forks import fork_safe
 from firth.settings import FLAG, NONE, Rule, whole
@@ -28,8 +28,6 @@ from firth.text.stream import offsets_of
 from firth.text.summary import Summary
 from firth.text.tokenizer import Tokenizer
 
-# Memory grows with the batches in hand, and Polars spreads each over the cores in any case.
-_MOST_BATCHES_AT_ONCE = 4
 _FEWEST_BATCHES_FOR_PROGRESS = 8
 _JOBS = Rule(lambda x: x != 0 and whole(-1024).accepts(x), "a number of threads (-1 for every core)") | NONE
 
@@ -68,7 +66,7 @@ def write_corpus(
     tokenizer = settings.tokenizer()
 
     folder = Path(output).resolve().parent
-    with DiskShelf(folder) as shelf, Engine(n_jobs, verbose=verbose) as engine:
+    with DiskShelf(folder) as shelf, spreading_engine(n_jobs, verbose=verbose) as engine:
         with DiskShelf(folder) as raw:
             records = shelve_records(paths, raw, **reading)
             # A batch of n-grams has several times the terms.
@@ -106,10 +104,8 @@ def _shelved(batches: Iterable[tuple[pl.DataFrame, ...]], shelf: Shelf) -> list[
 def _in_rounds(
     engine: Engine, n_items: int, label: str, task: Callable[[Any], Any], items: Iterable[Any]
 ) -> Iterator[Any]:
-    """A task's results in order, with only a few items and results in memory at a time."""
+    """`Engine.stream`, with progress."""
     progress = engine.passes(n_items, label) if n_items >= _FEWEST_BATCHES_FOR_PROGRESS else iter(())
-    waiting = iter(items)
-    while results := engine.map(task, islice(waiting, min(engine.n_threads, _MOST_BATCHES_AT_ONCE))):
-        for result in results:
-            next(progress, None)
-            yield result
+    for result in engine.stream(task, items):
+        next(progress, None)
+        yield result

@@ -23,6 +23,7 @@ from firth.topics import search, tables
 from firth.topics.curation import Curatable
 from firth.topics.ranking import best_words
 from firth.topics.search import Index
+from firth.topics.spreading import infer_in_runs
 
 MAX_TOPICS = 10_000
 
@@ -50,6 +51,8 @@ class TopicModel(Displayed, TransformerMixin, Curatable, ABC):
     _rules: ClassVar[dict[str, Rule]] = {**Estimator._rules, "n_topics": whole(1, MAX_TOPICS)}
     # How plain texts are prepared for this model, where that differs from the usual way.
     _preparation: ClassVar[dict[str, Any]] = {}
+    # Whether `_infer` may read the documents' texts, which must then go to a cluster with their tokens.
+    _infers_from_texts: ClassVar[bool] = True
     # What `topic_shares_` are shares of.
     _share_of: ClassVar[str] = "all tokens"
 
@@ -210,7 +213,13 @@ class TopicModel(Displayed, TransformerMixin, Curatable, ABC):
 
     def _weights(self, corpus: Corpus) -> np.ndarray:
         with self._engine() as engine:
-            return self._infer(corpus, engine)
+            if not engine.is_remote:
+                return self._infer(corpus, engine)
+            self._check_metadata(corpus.metadata)
+            return infer_in_runs(self, corpus, engine)
+
+    def _check_metadata(self, metadata: pl.DataFrame) -> None:
+        """Give the warnings and errors of `_infer` about metadata. A worker sees only some rows, and is not heard."""
 
     def _new_documents(self, X: Any, metadata: Any = None) -> Corpus:
         self._check_fitted()

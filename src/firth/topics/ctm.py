@@ -18,13 +18,15 @@ from firth.kernels.mixtures import Rows
 from firth.settings import NONE, Rule, list_of, number, whole
 from firth.stored import stored_array, stored_trace
 from firth.text import Corpus
+from firth.text.lending import Documents
 from firth.text.readers import to_polars
 from firth.topics import ctm_covariates, ctm_em, ctm_graph
-from firth.topics.cells import Cells
+from firth.topics.cells import Cells, check_scale
 from firth.topics.columns import COLUMN
 from firth.topics.ctm_em import Correlated, Guide
 from firth.topics.lda_start import short_lda
 from firth.topics.probabilistic import ProbabilisticTopicModel, require_whole_counts
+from firth.topics.spreading import learn_everywhere
 
 # A pass inverts a topics x topics matrix for each document.
 MAX_TOPICS = 500
@@ -79,6 +81,8 @@ class CTM(ProbabilisticTopicModel):
         "tol": number(0) | NONE,
         "n_shards": whole(1, 256) | NONE,
     }
+    _spreads = True
+    _infers_from_texts = False
 
     def __init__(
         self,
@@ -159,10 +163,12 @@ class CTM(ProbabilisticTopicModel):
         require_whole_counts(corpus, "CTM")
         names = [] if self.prevalence is None else np.atleast_1d(self.prevalence).tolist()
         self._covariates_ = ctm_covariates.learn(corpus.metadata, names)
-        design, unknown = ctm_covariates.design(self._covariates_, corpus.metadata)
+        learn_everywhere(self, CTM._learn, corpus, engine, *ctm_covariates.design(self._covariates_, corpus.metadata))
 
-        start = short_lda(corpus, self.n_topics, self.start_iter, self.n_shards, self.seed_, engine)
-        cells = Cells(corpus.counts, int(self.n_topics), engine, self.n_shards)
+    def _learn(self, documents: Documents, engine: Engine, design: Any, unknown: np.ndarray) -> None:
+        start = short_lda(documents, self.n_topics, self.start_iter, self.n_shards, self.seed_, engine)
+        cells = Cells(documents, int(self.n_topics), engine, self.n_shards)
+        design, unknown = design[cells.rows], unknown[cells.rows]
         with one_blas_thread():
             fit = Correlated(cells, start, design, ctm_covariates.centre(self._covariates_))
             trace = fit.run(int(self.max_iter), self.tol)
@@ -172,12 +178,16 @@ class CTM(ProbabilisticTopicModel):
 
         self.components_, self.mean_, self._effects_ = cells.topics(fit.topics.word_topic), fit.mean, fit.effects
         self.covariance_, self.trace_, self.n_iter_ = self._covariances_[0], trace.to_frame(), trace.passes[-1]
-        self.doc_topic_ = self._mixtures(corpus, engine, design, unknown)
+        self.doc_topic_ = self._mixtures(cells.counts, engine, design, unknown)
 
     def _infer(self, corpus: Corpus, engine: Engine) -> np.ndarray:
-        return self._mixtures(corpus, engine, *ctm_covariates.design(self._covariates_, corpus.metadata))
+        check_scale(corpus.n_tokens)
+        return self._mixtures(corpus.counts, engine, *ctm_covariates.design(self._covariates_, corpus.metadata))
 
-    def _mixtures(self, corpus: Corpus, engine: Engine, design: Any, unknown: np.ndarray) -> np.ndarray:
+    def _check_metadata(self, metadata: pl.DataFrame) -> None:
+        ctm_covariates.design(self._covariates_, metadata)
+
+    def _mixtures(self, counts: Any, engine: Engine, design: Any, unknown: np.ndarray) -> np.ndarray:
         """Documents with every covariate have the first prior, and the others the second, which is wider."""
         shifts, word_topic = self._shifts(design), self._word_topic_
         doc_topic = np.empty(shifts.shape, np.float32)
@@ -186,11 +196,11 @@ class CTM(ProbabilisticTopicModel):
             for is_wide, guide in enumerate(self._guides_):
                 rows = place.start + np.flatnonzero(unknown[place].any(axis=1) == is_wide)
                 modes = (means := guide.centre + shifts[rows]).copy()
-                cells = Rows.of(corpus.counts[rows])
+                cells = Rows.of(counts[rows])
                 find_modes(cells, word_topic, means, guide.precision, _INFERENCE_STEPS, _INFERENCE_TOL, modes)
                 doc_topic[rows] = ctm_em.to_shares(modes)
 
-        self._map_rows(corpus, engine, infer_rows)
+        self._map_counts(counts, engine, infer_rows)
         return doc_topic
 
     def _shifts(self, design: Any) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Variational EM for the correlated topic model: its state and a pass."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +16,6 @@ from firth.topics.lda import LDA
 
 # A document starts each pass where the last one left it, so a few steps keep up.
 _STEPS_PER_PASS, _MODE_TOL = 5, 1e-2
-# Each returns a topics x topics matrix.
-_MOST_SPREAD_TASKS = 32
 _DRAWS_FOR_MEAN = 4096
 
 
@@ -45,18 +44,27 @@ class Correlated:
     `design` is documents x terms, sparse, and `centre` is what is taken off its columns.
     """
 
-    carried = "modes", "doc_topic", "topics", "effects", "mean", "means", "covariance", "precision"
+    split = "modes", "doc_topic", "means"
+    carried = *split, "topics", "effects", "mean", "covariance", "precision"
 
     def __init__(self, cells: Cells, start: LDA, design: Any, centre: np.ndarray) -> None:
         self.cells, self.n_topics = cells, cells.n_topics
-        self.filled = np.flatnonzero(cells.lengths)
         self.design, self.centre = design, centre
-        self.modes = np.log(start.doc_topic_, dtype=np.float64)
-        self.doc_topic = pad_rows(start.doc_topic_)
+        # The sampler cuts the documents at other places.
+        mixtures = cells.engine.team.recut(start.doc_topic_, cells.rows)
+        self.modes, self.doc_topic = np.log(mixtures, dtype=np.float64), pad_rows(mixtures)
+
+        def totals(rows: np.ndarray) -> tuple[Any, ...]:
+            terms = design[rows]
+            return cells.lengths[rows] @ mixtures[rows], np.asarray(terms.sum(axis=0)).ravel(), terms.T @ terms
+
+        tokens, terms, products = self._sums(totals)
+        self._middle = terms / cells.n_filled
+        self._gram = products.toarray() - cells.n_filled * np.outer(self._middle, self._middle)
 
         prior = start.topic_word_prior_
-        sizes = cells.lengths @ start.doc_topic_ + prior.sum()
-        self.topics = leave_out.Topics(pad_rows(start.components_.T), pad_rows(1 / sizes), np.float32(prior[0]))
+        unit = pad_rows(1 / (tokens + prior.sum()))
+        self.topics = leave_out.Topics(pad_rows(start.components_.T), unit, np.float32(prior[0]))
         self._update_prior(np.zeros((self.n_topics, self.n_topics)))
 
     def run(self, max_iter: int, tol: float | None) -> Trace:
@@ -64,7 +72,7 @@ class Correlated:
         for number in self.cells.engine.passes(max_iter, "Fitting", self, trace):
             self.cells.by_document(self._update_documents)
             spread, prior_terms = self._spread()
-            trace.record(number, (self._update_topics() + prior_terms) / self.cells.lengths.sum())
+            trace.record(number, (self._update_topics() + prior_terms) / self.cells.n_tokens)
             self._update_prior(spread)
             if trace.has_settled(tol):
                 break
@@ -73,8 +81,17 @@ class Correlated:
     @property
     def total_covariance(self) -> np.ndarray:
         """Of a document whose covariates are not known."""
-        shifts = self.means[self.filled] - self.mean
-        return self.covariance + shifts.T @ shifts / len(shifts)
+
+        def scatter(rows: np.ndarray) -> list[np.ndarray]:
+            shifts = self.means[rows] - self.mean
+            return [shifts.T @ shifts]
+
+        return self.covariance + self._sums(scatter)[0] / self.cells.n_filled
+
+    def _sums(self, task: Callable[[np.ndarray], Any]) -> list[Any]:
+        """Add up each of the results of `task(rows)`, over runs of the documents that have tokens."""
+        parts = self.cells.by_group(lambda place: task(place.start + np.flatnonzero(self.cells.lengths[place])))
+        return [sum(each) for each in zip(*parts, strict=True)]
 
     def _update_documents(self, place: slice, rows: Rows) -> None:
         """Each cell sees topics of its own, so to `find_modes` it is a word of its own."""
@@ -88,26 +105,29 @@ class Correlated:
         """The sum of the documents' posterior covariances, and what the prior adds to Laplace's log evidence."""
 
         def spread_of(rows: np.ndarray) -> tuple[np.ndarray, float]:
-            spread = np.zeros_like(self.precision)
-            return spread, sum_spreads(self.cells.lengths[rows], self.modes[rows], self.precision, spread)
+            spread, lengths, modes = np.zeros_like(self.precision), self.cells.lengths[rows], self.modes[rows]
+            # Centring a spread multiplies its determinant by length / n_topics.
+            log_det = sum_spreads(lengths, modes, self.precision, spread) + np.log(lengths / self.n_topics).sum()
+            residuals = modes - self.means[rows]
+            return spread, log_det - np.vdot(residuals @ self.precision, residuals)
 
-        parts = np.array_split(self.filled, min(self.cells.n_shards, _MOST_SPREAD_TASKS))
-        spread, log_det = map(sum, zip(*self.cells.engine.map(spread_of, parts), strict=True))
-        residuals = (self.modes - self.means)[self.filled]
-        # Centring a spread multiplies its determinant by length / n_topics.
-        log_det += np.log(self.cells.lengths[self.filled] / self.n_topics).sum()
-        log_det -= len(self.filled) * np.linalg.slogdet(self.covariance + 1 / self.n_topics)[1]
-        return np.asarray(spread), (log_det - np.vdot(residuals @ self.precision, residuals)) / 2
+        spread, terms = self._sums(spread_of)
+        return spread, (terms - self.cells.n_filled * np.linalg.slogdet(self.covariance + 1 / self.n_topics)[1]) / 2
 
     def _update_topics(self) -> float:
         """Return the log-likelihood of the tokens, each left out of the old topics."""
         counts, prior = self.cells.word_table(), self.topics.prior
 
-        def recount(place: slice, rows: Rows) -> tuple[float, np.ndarray]:
-            score = leave_out.recount(rows, place.start, self.doc_topic, self.topics, counts[place])
-            return score, column_sums(counts[place])
+        def recount(place: slice, rows: Rows, before: Any) -> tuple[np.ndarray, np.ndarray]:
+            sums = before or (counts[place], np.zeros(place.stop - place.start))
+            leave_out.recount(rows, place.start, self.doc_topic, self.topics, *sums)
+            return sums
 
-        score, sizes = map(sum, zip(*self.cells.by_word(recount), strict=True))
+        def finish(place: slice, sums: tuple[np.ndarray, np.ndarray]) -> tuple[float, np.ndarray]:
+            counts[place], scores = sums
+            return scores.sum(), column_sums(counts[place])
+
+        score, sizes = map(sum, zip(*self.cells.sum_by_word(recount, finish), strict=True))
         unit = pad_rows(1 / (np.asarray(sizes)[: self.n_topics] + prior * len(counts)))
         counts += prior
         counts *= unit
@@ -116,17 +136,22 @@ class Correlated:
 
     def _update_prior(self, spread: np.ndarray) -> None:
         """Ridge regression for the mean. The covariance is shrunk by n_topics made-up documents of unit variance."""
-        centring = np.eye(self.n_topics) - 1 / self.n_topics
-        modes, design = self.modes[self.filled] @ centring, self.design[self.filled]
-        n_documents, average = len(modes), modes.mean(axis=0)
-        middle = np.asarray(design.sum(axis=0)).ravel() / n_documents
-        gram = (design.T @ design).toarray() - n_documents * np.outer(middle, middle)
-        self.effects = np.linalg.solve(gram + np.eye(len(gram)), design.T @ (modes - average))
-        self.mean = average + (self.centre - middle) @ self.effects
+        centring, n_documents = np.eye(self.n_topics) - 1 / self.n_topics, self.cells.n_filled
+
+        def totals(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            modes = self.modes[rows]
+            return modes.sum(axis=0), self.design[rows].T @ modes
+
+        def scatter_of(rows: np.ndarray) -> list[np.ndarray]:
+            residuals = self.modes[rows] @ centring - self.means[rows]
+            return [residuals.T @ residuals]
+
+        total, products = (sums @ centring for sums in self._sums(totals))
+        self.effects = np.linalg.solve(self._gram + np.eye(len(self._gram)), products - np.outer(self._middle, total))
+        self.mean = total / n_documents + (self.centre - self._middle) @ self.effects
         self.means = self.mean + shifts(self.design, self.centre, self.effects)
 
-        residuals = modes - self.means[self.filled]
-        scatter = residuals.T @ residuals + centring @ spread @ centring + self.n_topics * centring
+        scatter = self._sums(scatter_of)[0] + centring @ spread @ centring + self.n_topics * centring
         self.covariance = (scatter + scatter.T) / (2 * (n_documents + self.n_topics))
         self.precision = _precision(self.covariance)
 

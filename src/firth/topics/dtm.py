@@ -177,6 +177,9 @@ class DTM(TopicsOverTime):
 
         return np.concatenate(self._map_rows(corpus, engine, infer_rows))
 
+    def _check_metadata(self, metadata: pl.DataFrame) -> None:
+        self._slots(metadata)
+
     def _predict_hidden(self, shown: Corpus, hidden: Corpus) -> np.ndarray:
         slots, word_topic, counts = self._slots(shown.metadata), self._period_word_topic_, shown.counts
 

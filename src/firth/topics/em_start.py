@@ -37,7 +37,7 @@ def rough_counts(cells: Cells, seed: int, seeds: np.ndarray | None = None) -> tu
 
     `seeds` are made-up tokens, seeded topics x words. At first a document also leans to the topics of its seed words.
     """
-    seeds = np.zeros((0, cells.counts.shape[1])) if seeds is None else seeds
+    seeds = np.zeros((0, cells.shape[1])) if seeds is None else seeds
     n_spares = min(cells.n_topics // 2, _MOST_SPARES) if cells.n_topics <= _MOST_TOPICS_WITH_SPARES else 0
     wide = cells.with_topics(cells.n_topics + n_spares)
     tables = wide.document_table(), random_topics(wide, seed)
@@ -51,9 +51,9 @@ def rough_counts(cells: Cells, seed: int, seeds: np.ndarray | None = None) -> tu
 def _smoothed_em(
     cells: Cells, doc_topic: np.ndarray, word_topic: np.ndarray, seeds: np.ndarray, steps: int, *, is_first: bool
 ) -> None:
-    live, per_topic = pad_rows(np.ones(cells.n_topics)), max(cells.lengths.sum() / cells.n_topics, 1e-6)
+    live, per_topic = pad_rows(np.ones(cells.n_topics)), max(cells.n_tokens / cells.n_topics, 1e-6)
     # Neither prior adds up to more than a quarter of the tokens that it is added to.
-    most_alpha, most_eta = (per_topic / (4 * n) for n in cells.counts.shape)
+    most_alpha, most_eta = (per_topic / (4 * n) for n in cells.shape)
     alpha = live * np.float32(min(_SMOOTHING, most_alpha))
     eta = live * np.float32(most_eta if is_first else min(_SMOOTHING, most_eta))
     doc_weights, hits = cells.document_table(), cells.counts @ (seeds.T > 0).astype(np.float64)
@@ -70,14 +70,11 @@ def _smoothed_em(
         doc_topic[place, : len(seeds)] += lean * leanings[place]
         np.multiply(doc_topic[place] + alpha, scales, out=doc_weights[place])
 
-    def update_words(place: slice, rows: Rows) -> None:
-        expected_counts(rows, word_topic[place], doc_weights, word_topic[place])
-
     for number in range(steps):
         sizes = sum(cells.by_word(smooth))
         lean = max(0, 1 - number / _LEANING_STEPS) if is_first else 0
         cells.by_document(partial(update_documents, pad_rows(1 / sizes[: cells.n_topics]), lean))
-        cells.by_word(update_words)
+        cells.count_words(word_topic, doc_weights, word_topic.__setitem__)
 
 
 def _merged(
@@ -85,13 +82,14 @@ def _merged(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Join small topics that occur in the same documents, by Ward's criterion. Seeded topics keep their places."""
 
-    def products(place: slice, _: Rows) -> np.ndarray:
+    def products(place: slice, _: Rows) -> tuple[np.ndarray, np.ndarray]:
         roots = np.sqrt(cells.lengths[place]).clip(min=1e-30)[:, None]
         profiles = doc_topic[place, : cells.n_topics] / roots
         # Unlike a matrix product, einsum has no threads to change its bits.
-        return np.einsum("dk,dj->kj", profiles, profiles)
+        return np.einsum("dk,dj->kj", profiles, profiles), column_sums(doc_topic[place])
 
-    gram, sizes = sum(cells.by_document(products)), column_sums(doc_topic)[: cells.n_topics].clip(min=1e-30)
+    gram, sizes = (np.asarray(sum(parts)) for parts in zip(*cells.by_document(products), strict=True))
+    sizes = sizes[: cells.n_topics].clip(min=1e-30)
     kept = np.ones(cells.n_topics, bool)
     allowed = np.triu(np.outer(kept, np.arange(cells.n_topics) >= n_seeded), 1)
     for _ in range(n_merges):

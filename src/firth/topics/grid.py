@@ -10,9 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from firth.engine import Engine, row_shards
+from firth.engine.team import within
 from firth.errors import InputError
 from firth.kernels.gibbs import Tokens, sort_by_word
 from firth.text import Corpus
+from firth.text.lending import Documents, hold
 
 MAX_TOKENS = 2**36
 # A task this large takes far longer than handing it to a thread does.
@@ -24,40 +26,47 @@ class Shard(NamedTuple):
     """A run of documents, and its tokens cut into one cell for each block of words. `docs` count from its start."""
 
     rows: slice
-    topics: np.ndarray  # of all its tokens; the cells hold views of this
     cells: list[Tokens]
 
 
 class Grid:
-    """Ten bytes a token. Words are renumbered, by `row_of_word`, so that each block is a run of rows."""
+    """Ten bytes a token. Words are renumbered, by `row_of_word`, so that each block is a run of rows.
 
-    def __init__(self, corpus: Corpus, n_shards: int | None, max_batch: int, engine: Engine) -> None:
+    This process holds the shards whose numbers are `own`, and between sweeps the blocks of the same numbers. `shards`
+    and `topics` are of those alone, and the shards' rows count from the first of the `documents` that they cover.
+    """
+
+    def __init__(self, corpus: Documents, n_shards: int | None, max_batch: int, engine: Engine) -> None:
         if (n_tokens := int(corpus.n_tokens.sum(dtype=np.float64))) > MAX_TOKENS:
             raise InputError(f"The corpus has {n_tokens:,} tokens, and a sampler takes at most {MAX_TOKENS:,}.")
         self.n_shards = n_shards or default_shards(n_tokens)
         # Tokens of a batch do not see each other. That is kept to a thousandth of a cell.
         self.batch = max(1, min(max_batch, n_tokens // self.n_shards**2 // 1000))
         self.lengths = corpus.n_tokens.astype(np.int64)
-        self.frequencies = word_frequencies(corpus)
+        self.own = engine.team.own(self.n_shards)
+        self.documents, places = within(row_shards(_offsets(self.lengths), self.n_shards), self.own)
+        held = hold(corpus, self.documents)
+        self.frequencies = np.sum(engine.team.join([word_frequencies(held)]), axis=0)
 
         # Dealing words out by frequency gives each block a like mix of common and rare ones.
         ranked = np.argsort(-self.frequencies, kind="stable")
         self.word_of_row = np.concatenate([ranked[block :: self.n_shards] for block in range(self.n_shards)])
         self.row_of_word = np.argsort(self.word_of_row)
         self.blocks = row_shards(_offsets(self.frequencies[self.word_of_row]), self.n_shards)
-        self.shards = engine.map(
-            lambda rows: self._shard(corpus, rows), row_shards(_offsets(self.lengths), self.n_shards)
-        )
+        offsets = _offsets(self.lengths[self.documents])
+        self.topics = np.empty(offsets[-1], np.uint16)  # the cells hold views of this
+        self.shards = engine.map(lambda rows: self._shard(held, rows, offsets[rows.start : rows.stop + 1]), places)
 
-    def _shard(self, corpus: Corpus, rows: slice) -> Shard:
+    def _shard(self, corpus: Corpus, rows: slice, offsets: np.ndarray) -> Shard:
         words = _words(corpus, rows)
-        tokens = Tokens(*(np.empty(len(words), dtype) for dtype in (np.uint32, np.uint32, np.uint16)))
-        starts = sort_by_word(_offsets(self.lengths[rows]), words, self.row_of_word, tokens)
+        docs, word_rows = (np.empty(len(words), np.uint32) for _ in range(2))
+        tokens = Tokens(docs, word_rows, self.topics[offsets[0] : offsets[-1]])
+        starts = sort_by_word(offsets - offsets[0], words, self.row_of_word, tokens)
         cells = [Tokens(*(part[starts[block.start] : starts[block.stop]] for part in tokens)) for block in self.blocks]
         for cell in cells:
             _interleave(cell.docs, self.batch)
             _interleave(cell.words, self.batch)
-        return Shard(rows, tokens.topics, cells)
+        return Shard(rows, cells)
 
 
 def default_shards(n_tokens: int) -> int:

@@ -10,6 +10,7 @@ from sklearn.utils.metaestimators import available_if
 
 from firth.archive import State
 from firth.engine import Engine, Trace
+from firth.engine.clusters import is_on_cluster
 from firth.engine.memory import Footprint
 from firth.errors import SettingError
 from firth.kernels.mixtures import Rows, fold_in
@@ -17,6 +18,7 @@ from firth.kernels.simd import aligned_zeros, pad_rows
 from firth.settings import FLAG, NONE, Rule, list_of, number, one_of, whole
 from firth.stored import stored_array, stored_trace
 from firth.text import Corpus
+from firth.text.lending import Documents
 from firth.topics import lda_ep, lda_vb
 from firth.topics.cells import Cells
 from firth.topics.dirichlet import LEAST_PRIOR, MOST_PRIOR
@@ -24,6 +26,7 @@ from firth.topics.lda_gibbs import Chain
 from firth.topics.lda_posterior import Posterior
 from firth.topics.probabilistic import ProbabilisticTopicModel, require_whole_counts
 from firth.topics.seeds import SEED_WORDS, find_seeds
+from firth.topics.spreading import learn_everywhere
 
 _PRIOR_VALUE = number(LEAST_PRIOR, MOST_PRIOR)
 _PRIOR = _PRIOR_VALUE | list_of(_PRIOR_VALUE) | NONE
@@ -32,6 +35,7 @@ _FOLD_IN_STEPS, _FOLD_IN_TOL = 100, 1e-3
 _STOPPING = {"gibbs": (1500, 1e-5), "vb": (100, 1e-4), "ep": (100, 1e-4)}
 # Online steps shrink, so the trace slows down while there is still some way to go.
 _ONLINE_TOL = 1e-5
+_ONLINE_STAYS = "Online learning cannot be spread over a cluster, since each batch waits for the one before."
 
 
 class LDA(ProbabilisticTopicModel):
@@ -95,6 +99,8 @@ class LDA(ProbabilisticTopicModel):
         "batch_size": whole(1) | NONE,
         "n_shards": whole(1, 256) | NONE,
     }
+    _spreads = True
+    _infers_from_texts = False
     _stream_: lda_vb.Stream | None = None
 
     def __init__(
@@ -135,6 +141,10 @@ class LDA(ProbabilisticTopicModel):
         if self.batch_size is not None and self.inference != "vb":
             raise SettingError('`batch_size=` is for online learning, which needs `inference="vb"`.')
 
+    def _check_spreads(self) -> None:
+        if self.batch_size is not None:
+            raise SettingError(f"{_ONLINE_STAYS} Leave out `batch_size=`, or fit it on one machine.")
+
     @available_if(lambda self: self.inference == "vb")
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Learn from more documents, in one online pass. Only `inference="vb"` has this method.
@@ -142,6 +152,8 @@ class LDA(ProbabilisticTopicModel):
         The first call, or an earlier `fit`, fixes the vocabulary. `corpus_`, `doc_topic_` and `trace_` are those of the
         latest call that had a known word.
         """
+        if is_on_cluster():
+            raise SettingError(f"{_ONLINE_STAYS} Call fit, or call partial_fit outside `firth.cluster`.")
         settings = self.get_params(deep=False)
         model = self._fresh_copy()
         if not self.__sklearn_is_fitted__():
@@ -170,15 +182,19 @@ class LDA(ProbabilisticTopicModel):
         return Footprint(token=10, document=6, word=14) if self.inference == "gibbs" else super()._footprint()
 
     def _fit(self, corpus: Corpus, engine: Engine) -> None:
-        alpha = _one_each("doc_topic_prior", self.doc_topic_prior, 5 / self.n_topics, int(self.n_topics), "topic")
-        eta = _one_each("topic_word_prior", self.topic_word_prior, 0.01, corpus.shape[1], "word")
         seeds = find_seeds(self.seed_words or {}, corpus.lexicon)
         self.topic_names_ = list(self.seed_words or {})
         if self.inference == "gibbs":
             require_whole_counts(corpus, "Gibbs sampling")
-            self._sample(Chain(corpus, alpha, eta, seeds, self.n_shards, self.seed_, engine))
+        learn_everywhere(self, LDA._learn, corpus, engine, seeds)
+
+    def _learn(self, documents: Documents, engine: Engine, seeds: np.ndarray) -> None:
+        alpha = _one_each("doc_topic_prior", self.doc_topic_prior, 5 / self.n_topics, int(self.n_topics), "topic")
+        eta = _one_each("topic_word_prior", self.topic_word_prior, 0.01, documents.shape[1], "word")
+        if self.inference == "gibbs":
+            self._sample(Chain(documents, alpha, eta, seeds, self.n_shards, self.seed_, engine))
             return
-        cells = Cells(corpus.counts, len(alpha), engine, self.n_shards)
+        cells = Cells(documents, len(alpha), engine, self.n_shards)
         if self.inference == "vb":
             self._ascend(lda_vb.MeanField(cells, alpha, eta, seeds))
         else:

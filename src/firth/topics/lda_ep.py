@@ -22,17 +22,15 @@ class Propagation(Posterior):
     """EP's shares of a cell are not a product of a document's row and a word's, so they have to be held.
 
     Documents therefore go in waves of a fixed size: a round works out the shares, and a round adds them to the words.
+    Those sums are exact, so where the waves are cut changes nothing.
     """
 
     def run(self, max_iter: int, tol: float | None, optimize_priors: bool) -> Trace:
         """The trace is EP's estimate of the log evidence for each token. It is no bound, and may fall."""
         cells, trace, topics = self.cells, Trace("log_evidence"), self.cells.word_table()
-        waves = row_shards(cells.counts.indptr, 1 + cells.counts.nnz * len(self.live) // _WAVE)
         for number in cells.engine.passes(max_iter, "Fitting", self, trace):
             np.multiply(self.word_topic, pad_rows(1 / self.sizes), out=topics)
-            self.word_topic[:] = 0
-            trace.record(number, sum(self._add_wave(wave, topics) for wave in waves) / cells.lengths.sum())
-            self.sizes = sum(cells.by_word(lambda place, _: self._add_prior(place)))
+            trace.record(number, self._recount(topics) / cells.n_tokens)
             if optimize_priors:
                 self.learn_doc_topic_prior(cells, self._mean_field(topics))
                 self.learn_topic_word_prior()
@@ -54,8 +52,25 @@ class Propagation(Posterior):
         self.cells.by_document(improve)
         return doc_topic
 
-    def _add_wave(self, wave: slice, topics: np.ndarray) -> float:
-        """Add some documents' expected counts to `word_topic`, and return their log evidence."""
+    def _recount(self, topics: np.ndarray) -> float:
+        """Set `word_topic` from all the documents' expected counts, and return their log evidence."""
+        cells, sums = self.cells, np.zeros(topics.shape)
+        waves = row_shards(cells.counts.indptr, 1 + cells.counts.nnz * len(self.live) // _WAVE)
+        bounds = np.ldexp(2.0, np.frexp(cells.frequencies)[1])
+        evidence = np.concatenate([self._add_wave(wave, topics, bounds, sums) for wave in waves])
+
+        def add(place: slice, _: Rows, before: np.ndarray | None) -> np.ndarray:
+            return sums[place] if before is None else before + sums[place]
+
+        def finish(place: slice, counts: np.ndarray) -> np.ndarray:
+            self.word_topic[place] = counts
+            return self._add_prior(place)
+
+        self.sizes = sum(cells.sum_by_word(add, finish))
+        return sum(cells.by_document(lambda place, _: evidence[place].sum()))
+
+    def _add_wave(self, wave: slice, topics: np.ndarray, bounds: np.ndarray, sums: np.ndarray) -> np.ndarray:
+        """Add some documents' expected counts to `sums`, and return the log evidence of each."""
         engine, counts, alpha = self.cells.engine, self.cells.counts[wave], pad_rows(self.doc_topic_prior)
         doc_topic, cell_topic = self.doc_topic[wave], aligned_zeros((counts.nnz, len(alpha)))
         n_tasks, words = min(self.cells.n_shards, _TASKS_PER_WAVE), counts.indices.astype(np.int32)
@@ -66,8 +81,8 @@ class Propagation(Posterior):
 
         evidence = engine.map(infer_rows, row_shards(counts.indptr, n_tasks))
         blocks = row_shards(np.arange(len(topics) + 1), n_tasks)
-        engine.map(lambda place: add_cells(words, cell_topic, place.start, self.word_topic[place]), blocks)
-        return np.concatenate(evidence).sum()
+        engine.map(lambda place: add_cells(words, cell_topic, place.start, bounds[place], sums[place]), blocks)
+        return np.concatenate(evidence)
 
 
 def infer(rows: Rows, word_topic: np.ndarray, prior: np.ndarray) -> np.ndarray:

@@ -1,14 +1,16 @@
 """LDA's Markov chain: its state, a sweep as rounds on the engine, and the estimates that it averages."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from firth.engine import Engine, Trace, random_key
+from firth.engine.team import within
 from firth.kernels import gibbs
 from firth.kernels.gibbs import Counts, Priors
 from firth.kernels.simd import aligned_zeros, pad_rows, padded
-from firth.text import Corpus
+from firth.text.lending import Documents
 from firth.topics.burn_in import BurnIn
 from firth.topics.grid import Grid
 from firth.topics.polya import Polya, Tally
@@ -28,13 +30,17 @@ class Chain:
 
     A round's tasks each start from the same topic totals and do not see each other's changes to them until it ends.
     Seeds are made-up tokens that stay in the counts and are never resampled, which is the same as a larger prior.
+
+    On a cluster a worker has the `topics` and `doc_topic` of its own shards. The blocks of `word_topic` go round the
+    workers, so between sweeps only `own_word_topic` is up to date.
     """
 
-    carried: tuple[str, ...] = "topics", "doc_topic", "word_topic", "totals", "doc_topic_prior", "group_priors"
+    split = "topics", "doc_topic", "own_word_topic"
+    carried: tuple[str, ...] = *split, "totals", "doc_topic_prior", "group_priors"
 
     def __init__(
         self,
-        corpus: Corpus,
+        corpus: Documents,
         doc_topic_prior: np.ndarray,
         topic_word_prior: np.ndarray,
         seeds: np.ndarray,
@@ -54,11 +60,13 @@ class Chain:
             topic_word_prior[grid.word_of_row], return_inverse=True, return_counts=True
         )
 
+        n_documents = grid.documents.stop - grid.documents.start
         most_in_word = grid.frequencies.max() + self.seeds.max(initial=0)
-        self.doc_topic = aligned_zeros((len(corpus), width), _counter(grid.lengths.max(), np.uint16))
+        self.doc_topic = aligned_zeros((n_documents, width), _counter(grid.lengths.max(), np.uint16))
         self.word_topic = aligned_zeros((corpus.shape[1], width), _counter(most_in_word, np.uint16))
         self.totals: np.ndarray = np.zeros(width, _counter(grid.lengths.sum() + self.seeds.sum(), np.int32))
-        self.topics = [shard.topics for shard in grid.shards]
+        words, self.own_blocks = within(grid.blocks, grid.own)
+        self.topics, self.own_word_topic = grid.topics, self.word_topic[words]
         self._start()
 
     def run(self, max_iter: int, tol: float | None, optimize_priors: bool) -> tuple[Trace, np.ndarray, np.ndarray]:
@@ -97,14 +105,15 @@ class Chain:
         alpha = _heated(self.doc_topic_prior, 1.5 * lengths.mean() ** 0.5, heat)
         eta = _heated(self.group_priors[self.word_groups], lengths.sum() / self.n_topics / 6, heat)
         priors = Priors(pad_rows(alpha), eta.astype(np.float32), np.float32(eta.sum()))
-        for diagonal in range(self.grid.n_shards):
-            self._round(partial(self._resample_cell, priors, number, diagonal))
+        self._visit_cells(partial(self._resample_cell, priors, number))
 
     def tally(self) -> tuple[Polya, Polya]:
         """The counts of topics in documents, and of words in topics."""
-        topics, word_groups = np.arange(len(self.totals)), self.word_groups[:, None]
-        in_documents = self.engine.map(lambda shard: Tally.of(self.doc_topic[shard.rows], topics), self.grid.shards)
-        in_topics = self.engine.map(lambda rows: Tally.of(self.word_topic[rows], word_groups[rows]), self.grid.blocks)
+        engine, topics, word_groups = self.engine, np.arange(len(self.totals)), self.word_groups[:, None]
+        blocks = [self.grid.blocks[number] for number in self.grid.own]
+        in_documents = engine.map(lambda shard: Tally.of(self.doc_topic[shard.rows], topics), self.grid.shards)
+        in_topics = engine.map(lambda rows: Tally.of(self.word_topic[rows], word_groups[rows]), blocks)
+        in_documents, in_topics = engine.team.join(in_documents), engine.team.join(in_topics)
         return (
             Polya(Tally.join(in_documents), Tally.of(self.grid.lengths), np.ones(self.n_topics)),
             Polya(
@@ -114,13 +123,17 @@ class Chain:
             ),
         )
 
-    def _round(self, task: partial[np.ndarray]) -> None:
-        """Run a task for each shard, and merge the topic totals that they return."""
-        for change in [totals - self.totals for totals in self.engine.map(task, range(self.grid.n_shards))]:
-            self.totals += change
+    def _visit_cells(self, task: Callable[[int, int], np.ndarray]) -> None:
+        """A round for each diagonal: run `task(diagonal, shard)`, and merge the topic totals that those return."""
+        grid, team = self.grid, self.engine.team
+        for diagonal in range(grid.n_shards):
+            changes = sum(totals - self.totals for totals in self.engine.map(partial(task, diagonal), grid.own))
+            ends = (grid.blocks[(shard + diagonal) % grid.n_shards] for shard in (grid.own.start, grid.own.stop))
+            team.rotate(grid.n_shards, *(self.word_topic[block] for block in ends))
+            self.totals += sum(team.join([changes]))
 
     def _cell(self, diagonal: int, shard: int) -> tuple[gibbs.Tokens, Counts]:
-        rows, _, cells = self.grid.shards[shard]
+        rows, cells = self.grid.shards[shard - self.grid.own.start]
         return cells[(shard + diagonal) % len(cells)], Counts(self.doc_topic[rows], self.word_topic, self.totals.copy())
 
     def _resample_cell(self, priors: Priors, sweep: int, diagonal: int, shard: int) -> np.ndarray:
@@ -137,14 +150,13 @@ class Chain:
     def _start(self) -> None:
         self.word_topic[:, : len(self.seeds)] = self.seeds.T
         self.totals[: len(self.seeds)] = self.seeds.sum(axis=1)
-        self.engine.map(self._draw_first_topics, range(self.grid.n_shards))
-        for diagonal in range(self.grid.n_shards):
-            self._round(partial(self._count_cell, diagonal))
+        self.engine.map(self._draw_first_topics, self.grid.own)
+        self._visit_cells(self._count_cell)
 
     def _draw_first_topics(self, shard: int) -> None:
         """Topics start at random, but a document with a seed word starts half in that word's topic."""
         rng = np.random.default_rng(random_key(self.seed, "start", shard))
-        rows, _, cells = self.grid.shards[shard]
+        rows, cells = self.grid.shards[shard - self.grid.own.start]
         for cell in cells:
             cell.topics[:] = rng.integers(self.n_topics, size=len(cell.topics), dtype=np.uint16)
         if not len(self.seeds):
@@ -161,30 +173,32 @@ class Chain:
 class Average:
     """The sum of a chain's counts over several sweeps, and the posterior means that it gives."""
 
-    carried = "doc_topic", "word_topic", "n_samples"
+    split = "doc_topic", "word_topic"
+    carried = *split, "n_samples"
 
     def __init__(self, chain: Chain) -> None:
         self.chain, self.n_samples = chain, 0
         self.doc_topic = np.zeros((len(chain.doc_topic), chain.n_topics), np.float32)
-        self.word_topic = np.zeros((len(chain.word_topic), chain.n_topics), np.float32)
+        self.word_topic = np.zeros((len(chain.own_word_topic), chain.n_topics), np.float32)
 
     def add(self) -> None:
         chain = self.chain
 
         def add_part(part: int) -> None:
-            documents, words = chain.grid.shards[part].rows, chain.grid.blocks[part]
+            documents, words = chain.grid.shards[part].rows, chain.own_blocks[part]
             self.doc_topic[documents] += chain.doc_topic[documents, : chain.n_topics]
-            self.word_topic[words] += chain.word_topic[words, : chain.n_topics]
+            self.word_topic[words] += chain.own_word_topic[words, : chain.n_topics]
 
-        chain.engine.map(add_part, range(chain.grid.n_shards))
+        chain.engine.map(add_part, range(len(chain.own_blocks)))
         self.n_samples += 1
 
     def topics(self) -> np.ndarray:
         """Topics x words."""
-        weights = np.empty(self.word_topic.shape[::-1])
+        word_topic = self.chain.engine.team.stack(self.word_topic)
+        weights = np.empty(word_topic.shape[::-1])
         # A few words at a time, since transposing a large table at once thrashes the cache.
-        for start in range(0, len(self.word_topic), 256):
-            weights[:, start : start + 256] = self.word_topic[self.chain.grid.row_of_word[start : start + 256]].T
+        for start in range(0, len(word_topic), 256):
+            weights[:, start : start + 256] = word_topic[self.chain.grid.row_of_word[start : start + 256]].T
         weights += self.n_samples * self.chain.topic_word_prior
         weights /= weights.sum(axis=1, keepdims=True)
         return weights

@@ -15,7 +15,8 @@ from firth.topics.seeds import seed_counts
 class Posterior:
     """The state of a fit. `doc_topic` (gamma) and `word_topic` (lambda) are expected counts plus priors, padded."""
 
-    carried: tuple[str, ...] = "doc_topic", "word_topic", "sizes", "doc_topic_prior", "topic_word_prior"
+    split = ("doc_topic",)
+    carried: tuple[str, ...] = *split, "word_topic", "sizes", "doc_topic_prior", "topic_word_prior"
 
     doc_topic: np.ndarray
     word_topic: np.ndarray
@@ -44,7 +45,7 @@ class Posterior:
             sizes = doc_topic[place].sum(axis=1, dtype=np.float64)
             return column_sums(self._digammas(doc_topic[place])) - digamma(sizes).sum()
 
-        best = dirichlet.fit_each(self.doc_topic_prior, sum(cells.by_document(log_sums)) / len(doc_topic))
+        best = dirichlet.fit_each(self.doc_topic_prior, sum(cells.by_document(log_sums)) / cells.shape[0])
         self.doc_topic_prior = (1 - rate) * self.doc_topic_prior + rate * best
 
     def learn_topic_word_prior(self) -> None:

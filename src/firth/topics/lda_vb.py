@@ -6,7 +6,6 @@ import numpy as np
 from scipy.special import digamma, gammaln
 
 from firth.engine import Trace, random_key
-from firth.kernels.aspects import expected_counts
 from firth.kernels.mean_field import dirichlet_terms, geometric_means, mean_field
 from firth.kernels.mixtures import Rows
 from firth.kernels.simd import pad_rows
@@ -42,15 +41,15 @@ class MeanField(Posterior):
     def start(self, seed: int) -> None:
         super().start(seed)
         self.word_weights = self.cells.word_table()
-        self.n_documents = self.n_visits = np.count_nonzero(self.cells.lengths)
+        self.n_documents = self.n_visits = self.cells.n_filled
 
     def resume(self, topics: np.ndarray, stream: Stream) -> None:
         """Start from a fitted model, to which this fit's documents are new."""
         self.word_topic, self.sizes = pad_rows(topics.T * stream.sizes), stream.sizes
         self.doc_topic, self.word_weights = self.cells.document_table(), self.cells.word_table()
-        self.n_documents, self.n_visits = stream.n_documents + np.count_nonzero(self.cells.lengths), stream.n_visits
+        self.n_documents, self.n_visits = stream.n_documents + self.cells.n_filled, stream.n_visits
         # Seeds keep pace with all the tokens seen, and not with these documents' alone.
-        self.seeds *= self.n_documents / np.count_nonzero(self.cells.lengths)
+        self.seeds *= self.n_documents / self.cells.n_filled
 
     @property
     def stream(self) -> Stream:
@@ -71,7 +70,7 @@ class MeanField(Posterior):
         """
         cells, trace = self.cells, Trace("bound")
         self.effort = CLOSELY if optimize_priors else _ROUGHLY
-        doc_weights, n_tokens = cells.document_table(), cells.lengths.sum()
+        doc_weights, n_tokens = cells.document_table(), cells.n_tokens
         for number in cells.engine.passes(max_iter, "Fitting", self, trace):
             of_topics = self._weigh_words(cells) + self._topics_bound()
             if self.afresh:
@@ -102,7 +101,7 @@ class MeanField(Posterior):
             if optimize_priors:
                 self.learn_topic_word_prior()
             of_topics = self._topics_bound() * len(rows) / self.n_documents
-            trace.record(number, (of_documents + of_topics) / self.cells.lengths.sum())
+            trace.record(number, (of_documents + of_topics) / self.cells.n_tokens)
             if trace.has_settled(tol):
                 break
         return trace
@@ -145,9 +144,8 @@ class MeanField(Posterior):
     def _update_topics(self, cells: Cells, doc_weights: np.ndarray, scale: float, rate: float) -> None:
         """Move the topics a share `rate` of the way to what `scale` copies of these documents would give."""
 
-        def update(place: slice, rows: Rows) -> np.ndarray:
-            counts, words = self.word_weights[place], self.word_topic[place]
-            expected_counts(rows, counts, doc_weights, counts)
+        def update(place: slice, counts: np.ndarray) -> np.ndarray:
+            words = self.word_topic[place]
             counts *= np.float32(scale)
             counts += self._word_prior(place)
             counts *= np.float32(rate)
@@ -155,7 +153,7 @@ class MeanField(Posterior):
             words += counts
             return column_sums(words)[: self.n_topics]
 
-        self.sizes = sum(cells.by_word(update))
+        self.sizes = sum(cells.count_words(self.word_weights, doc_weights, update))
 
     def _topics_bound(self) -> float:
         """Minus the divergence of the topics' Dirichlets from their prior."""

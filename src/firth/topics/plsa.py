@@ -12,9 +12,11 @@ from firth.kernels.simd import pad_rows
 from firth.settings import FLAG, NONE, Rule, number, whole
 from firth.stored import stored_distributions, stored_trace
 from firth.text import Corpus
+from firth.text.lending import Documents
 from firth.topics.cells import Cells
 from firth.topics.plsa_em import Aspects
 from firth.topics.probabilistic import ProbabilisticTopicModel, derived_table
+from firth.topics.spreading import learn_everywhere
 
 _FOLD_IN_STEPS, _FOLD_IN_TOL = 200, 1e-4
 
@@ -57,6 +59,8 @@ class PLSA(ProbabilisticTopicModel):
         "max_iter": whole(1),
         "tol": number(0) | NONE,
     }
+    _spreads = True
+    _infers_from_texts = False
 
     def __init__(
         self,
@@ -78,7 +82,12 @@ class PLSA(ProbabilisticTopicModel):
         self.verbose = verbose
 
     def _fit(self, corpus: Corpus, engine: Engine) -> None:
-        cells = Cells(corpus.counts, int(self.n_topics), engine)
+        learn_everywhere(self, PLSA._learn, corpus, engine)
+        tokens = np.einsum("d,dk->k", np.asarray(corpus.n_tokens, np.float64), self.doc_topic_)
+        self.topic_prior_ = self.doc_topic_[corpus.n_tokens == 0] = tokens / tokens.sum()
+
+    def _learn(self, documents: Documents, engine: Engine) -> None:
+        cells = Cells(documents, int(self.n_topics), engine)
         aspects = Aspects(cells, self.seed_)
         if self.tempered:
             trace = aspects.run_tempered(int(self.max_iter), self.tol, self.seed_)
@@ -86,8 +95,6 @@ class PLSA(ProbabilisticTopicModel):
             trace = aspects.run(int(self.max_iter), self.tol)
 
         self.components_, self.doc_topic_ = cells.topics(aspects.word_topic), cells.mixtures(aspects.doc_topic)
-        tokens = np.einsum("d,dk->k", cells.lengths, self.doc_topic_)
-        self.topic_prior_ = self.doc_topic_[cells.lengths == 0] = tokens / tokens.sum()
         self.beta_, self.trace_, self.n_iter_ = aspects.beta, trace.to_frame(), trace.passes[-1]
 
     def _infer(self, corpus: Corpus, engine: Engine) -> np.ndarray:

@@ -22,7 +22,8 @@ _FINAL_PASSES = 10
 class Aspects:
     """p(topic | document) and p(word | topic), padded, and the inverse temperature `beta`."""
 
-    carried = "doc_topic", "word_topic", "beta"
+    split = ("doc_topic",)
+    carried = *split, "word_topic", "beta"
 
     def __init__(self, cells: Cells, seed: int) -> None:
         self.cells, self.beta, self.live = cells, 1.0, pad_rows(np.ones(cells.n_topics))
@@ -35,7 +36,7 @@ class Aspects:
         """Plain EM. The trace is the log-likelihood for each token, as each pass found it."""
         trace = Trace("log_likelihood")
         for number in self.cells.engine.passes(max_iter, "Fitting", self, trace):
-            trace.record(number, self.step(self.cells) / self.cells.lengths.sum())
+            trace.record(number, self.step(self.cells) / self.cells.n_tokens)
             if trace.has_settled(tol):
                 break
         return trace
@@ -46,8 +47,8 @@ class Aspects:
         search = _Search(self, ends=max_iter - min(_FINAL_PASSES, 1 + max_iter // 5))
         for number in self.cells.engine.passes(max_iter, "Fitting", self, trace, search):
             if number == search.ends + 1:
-                self.beta, self.doc_topic, self.word_topic = search.best
-            trace.record(number, self._log_likelihood(self.cells) / self.cells.lengths.sum())
+                self.beta, self.doc_topic, self.word_topic = search.beta, search.doc_topic, search.word_topic
+            trace.record(number, self._log_likelihood(self.cells) / self.cells.n_tokens)
             self.step(kept if number <= search.ends else self.cells)
             if number <= search.ends:
                 search.follow(number, self._log_likelihood(held_out), tol)
@@ -74,12 +75,12 @@ class Aspects:
             np.maximum(mixtures, TINY * self.live, out=mixtures)
             return score
 
-        def update_words(place: slice, rows: Rows) -> np.ndarray:
-            expected_counts(rows, word_topic[place], doc_topic, word_topic[place])
-            return column_sums(word_topic[place])
+        def update_words(place: slice, counts: np.ndarray) -> np.ndarray:
+            word_topic[place] = counts
+            return column_sums(counts)
 
         score = sum(cells.by_document(update_documents))
-        self._normalise_topics(sum(cells.by_word(update_words)))
+        self._normalise_topics(sum(cells.count_words(word_topic, doc_topic, update_words)))
         self.doc_topic, self._spare = new, doc_topic
         return score
 
@@ -98,14 +99,17 @@ class Aspects:
         table *= self.live
 
     def _log_likelihood(self, cells: Cells) -> float:
-        parts = cells.by_document(lambda place, rows: log_likelihoods(rows, self.doc_topic[place], self.word_topic))
-        return np.concatenate(parts).sum()
+        def score(place: slice, rows: Rows) -> float:
+            return log_likelihoods(rows, self.doc_topic[place], self.word_topic).sum()
+
+        return sum(cells.by_document(score))
 
 
 class _Search:
-    """The search for beta, which goes on to the pass `ends`. `best` is the best beta so far, with its two tables."""
+    """The search for beta, which goes on to the pass `ends`. It keeps the best `beta` so far, with its two tables."""
 
-    carried = "ends", "best", "_best_score", "_last_score", "_coolings"
+    split = ("doc_topic",)
+    carried = *split, "word_topic", "beta", "ends", "_best_score", "_last_score", "_coolings"
 
     def __init__(self, aspects: Aspects, ends: int) -> None:
         self._aspects, self.ends, self._last_score = aspects, ends, -np.inf
@@ -123,21 +127,29 @@ class _Search:
         self._last_score = score
 
     def _keep(self, score: float) -> None:
-        self.best = self._aspects.beta, self._aspects.doc_topic.copy(), self._aspects.word_topic.copy()
+        aspects = self._aspects
+        self.beta, self.doc_topic, self.word_topic = aspects.beta, aspects.doc_topic.copy(), aspects.word_topic.copy()
         self._best_score, self._coolings = score, 0
 
 
 def _hold_out(cells: Cells, seed: int) -> tuple[Cells, Cells]:
     """Set a tenth of the tokens aside, but none of a word that would have no others."""
-    counts, rng = cells.counts, np.random.default_rng(random_key(seed, "hold out"))
+    counts, team = cells.counts, cells.engine.team
     kept, held_out = counts.astype(np.float64), counts.astype(np.float64)
     tokens = np.ceil(counts.data).astype(np.int64)
-    drawn = rng.binomial(tokens, _HELD_OUT)
-    drawn[np.bincount(counts.indices, tokens - drawn)[counts.indices] == 0] = 0
-    if not drawn.any():
+    drawn = np.empty_like(tokens)
+
+    def draw(rng: np.random.Generator) -> np.random.Generator:
+        drawn[:] = rng.binomial(tokens, _HELD_OUT)
+        return rng
+
+    team.in_turn(draw, np.random.default_rng(random_key(seed, "hold out")))
+    left = np.sum(team.join([np.bincount(counts.indices, tokens - drawn, cells.shape[1])]), axis=0)
+    drawn[left[counts.indices] == 0] = 0
+    if not any(team.join([drawn.any()])):
         raise InputError("There are too few tokens to hold some out. Give `tempered=False`, or bring more text.")
     held_out.data *= drawn / tokens
     kept.data *= 1 - drawn / tokens
     kept.eliminate_zeros()
     held_out.eliminate_zeros()
-    return Cells(kept, cells.n_topics, cells.engine), Cells(held_out, cells.n_topics, cells.engine)
+    return cells.with_counts(kept), cells.with_counts(held_out)

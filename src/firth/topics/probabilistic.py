@@ -105,9 +105,11 @@ class ProbabilisticTopicModel(TopicModel):
 
     def _map_rows(self, corpus: Corpus, engine: Engine, task: Callable[[slice, Rows], Any]) -> list[Any]:
         """Run `task(place, rows)` on runs of a corpus's documents."""
-        counts = corpus.counts
         check_scale(corpus.n_tokens)
-        n_tasks = min(1 + counts.nnz * len(self.components_) // _WORK_PER_TASK, max(1, len(corpus)))
+        return self._map_counts(corpus.counts, engine, task)
+
+    def _map_counts(self, counts: Any, engine: Engine, task: Callable[[slice, Rows], Any]) -> list[Any]:
+        n_tasks = min(1 + counts.nnz * len(self.components_) // _WORK_PER_TASK, max(1, counts.shape[0]))
         return engine.map(lambda place: task(place, Rows.of(counts, place)), row_shards(counts.indptr, n_tasks))
 
     def _training_text(self, row: int) -> str:

@@ -1,5 +1,6 @@
 """word2vec: skip-gram and CBOW, with negative sampling, the hierarchical softmax or the full softmax."""
 
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -7,11 +8,13 @@ import numpy as np
 from firth.archive import State
 from firth.engine import Engine, Trace
 from firth.engine.memory import Footprint
+from firth.engine.team import stacked
 from firth.errors import InputError, SettingError
 from firth.kernels.word2vec_examples import Text
 from firth.settings import NONE, Rule, number, one_of, whole
 from firth.stored import stored_trace
 from firth.text import Corpus
+from firth.text.lending import Documents, hold, lend
 from firth.vectors.base import VectorModel
 from firth.vectors.preparation import word_counts
 from firth.vectors.word2vec_losses import FullSoftmax, HierarchicalSoftmax, Loss, NegativeSampling
@@ -84,6 +87,7 @@ class Word2Vec(VectorModel):
         "batch_size": whole(1),
         "n_shards": whole(1, 64) | NONE,
     }
+    _spreads = True
 
     def __init__(
         self,
@@ -125,7 +129,7 @@ class Word2Vec(VectorModel):
         return Footprint(token=4, word=8)
 
     def _fit(self, corpus: Corpus, engine: Engine) -> None:
-        tokens, offsets = corpus._sequence()
+        tokens, _ = corpus._sequence()
         _check_has_company(corpus)
         counts = word_counts(corpus)
         auto_sample = min(1.0, max(_AUTO_SAMPLE, _AUTO_LEAST_COUNT / len(tokens)))
@@ -134,9 +138,9 @@ class Word2Vec(VectorModel):
 
         kept = kept_shares(counts, self.sample_)
         loss = self._loss_for(counts, kept)
-        text = Text(tokens, offsets, (kept * (2**32 - 1)).astype(np.uint32))
+        keep = (kept * (2**32 - 1)).astype(np.uint32)
         try:
-            inputs, outputs = np.split(self._train(text, counts, loss, engine), 2)
+            inputs, outputs = np.split(self._train(lend(corpus, engine), keep, counts, loss, engine), 2)
         except MemoryError as error:
             raise SettingError(
                 f"{len(counts):,} words with `dim={self.dim}` do not fit in memory. "
@@ -161,7 +165,9 @@ class Word2Vec(VectorModel):
             )
         return FullSoftmax(len(counts))
 
-    def _train(self, text: Text, counts: np.ndarray, loss: Loss, engine: Engine) -> np.ndarray:
+    def _train(
+        self, documents: Documents, keep: np.ndarray, counts: np.ndarray, loss: Loss, engine: Engine
+    ) -> np.ndarray:
         """Run the epochs, set `trace_` and return the model's rows."""
         settings = Settings(
             dim=int(self.dim),
@@ -173,19 +179,19 @@ class Word2Vec(VectorModel):
             n_shards=self.n_shards_,
             seed=self.seed_,
         )
-        training, trace = Training(text, counts, loss, settings, engine), Trace("loss")
-        training.run()
-        for epoch, (total, n_predictions) in enumerate(zip(training.losses, training.n_predictions, strict=True), 1):
+        parts, losses = zip(*engine.everywhere(partial(_trained, documents, keep, counts, loss, settings)), strict=True)
+        model, trace = stacked(list(parts)), Trace("loss")
+        for epoch, (total, n_predictions) in enumerate(losses[0], 1):
             if not np.isfinite(total):
                 raise self._diverged()
             if n_predictions:
                 trace.record(epoch, total / n_predictions)
         if not trace.values:
             raise InputError(f"`sample={self.sample_:g}` left no two words side by side. Raise it, or use `sample=0`.")
-        if trace.values[-1] > _DIVERGED * loss.chance or not np.isfinite(np.ptp(training.model)):
+        if trace.values[-1] > _DIVERGED * loss.chance or not np.isfinite(np.ptp(model)):
             raise self._diverged()
         self.trace_ = trace.to_frame()
-        return training.model
+        return model
 
     def _diverged(self) -> SettingError:
         also = " or `batch_size=`" if self.batch_size > 1 else ""
@@ -207,6 +213,16 @@ def kept_shares(counts: np.ndarray, sample: float) -> np.ndarray:
     """The chance that a token of each word is kept, by the rule of Mikolov's code, which gensim shares."""
     rarity = sample * counts.sum() / counts if sample else np.ones(len(counts))
     return np.minimum(1, np.sqrt(rarity) + rarity)
+
+
+def _trained(
+    documents: Documents, keep: np.ndarray, counts: np.ndarray, loss: Loss, settings: Settings, engine: Engine
+) -> tuple[np.ndarray, list[tuple[float, int]]]:
+    """A worker's own rows, and each epoch's loss and predictions. A stretch draws on all the text, so it holds all."""
+    text = Text(*hold(documents, slice(0, documents.shape[0]))._sequence(), keep)
+    training = Training(text, counts, loss, settings, engine)
+    training.run()
+    return training.own_rows, list(zip(training.losses, training.n_predictions, strict=True))
 
 
 def _unpadded(rows: np.ndarray, dim: int) -> np.ndarray:

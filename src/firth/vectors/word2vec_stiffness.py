@@ -22,7 +22,8 @@ _SLOPES = np.array([0.7, 0.08])
 class Stiffness:
     """Follows the two leading eigenvectors of the input and of the output vectors, from round to round.
 
-    `updates` is each row's expected number of updates in a round: first the inputs, then the outputs.
+    `updates` is each row's expected number of updates in a round: first the inputs, then the outputs. `met` are the
+    rows that stand for the rest.
     """
 
     carried = ("_axes",)
@@ -30,13 +31,13 @@ class Stiffness:
     def __init__(self, updates: np.ndarray, dim: int, width: int, key: np.uint64) -> None:
         self._updates = updates.astype(np.float32)
         inputs, outputs = np.split(updates, 2)
-        self._met = np.stack([len(inputs) + _typical_rows(outputs), _typical_rows(inputs)])
+        self.met = np.stack([len(inputs) + _typical_rows(outputs), _typical_rows(inputs)])
         self._axes = np.zeros((2, 2, width))  # for inputs and outputs, the first and the second
         self._axes[..., :dim] = np.random.default_rng(key).standard_normal((2, 2, dim))
 
     def damping(self, model: np.ndarray, rate: float) -> Damping:
         """By subspace iteration, with `einsum` since BLAS's bits may depend on its threads."""
-        met = model[self._met].astype(np.float64)
+        met = model[self.met].astype(np.float64)
         for _ in range(_POWER_STEPS):
             images = np.einsum("sar,srw->saw", np.einsum("saw,srw->sar", self._axes, met), met) / _N_SAMPLED
             # A trace of the old axes keeps them from vanishing while the outputs are all zero.

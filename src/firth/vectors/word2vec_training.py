@@ -18,6 +18,7 @@ from firth.kernels.simd import LANES, aligned_zeros, padded
 from firth.kernels.word2vec import Examples, Scratch, descend
 from firth.kernels.word2vec_examples import Kept, Text, list_inputs, subsample
 from firth.vectors.word2vec_losses import Loss
+from firth.vectors.word2vec_owners import Owners
 from firth.vectors.word2vec_stiffness import Stiffness
 
 # In tokens. Longer rounds copy less for each token, but leave the shards longer unaware of each other.
@@ -59,7 +60,8 @@ class Stretch(NamedTuple):
 class Training:
     """The state of a fit. `model` has a row for each word, and then one for each output."""
 
-    carried = "model", "losses", "n_predictions", "_stiffness"
+    split = ("own_rows",)
+    carried = *split, "losses", "n_predictions", "_stiffness"
 
     def __init__(self, text: Text, counts: np.ndarray, loss: Loss, settings: Settings, engine: Engine) -> None:
         self._text, self._loss, self._settings, self._engine = text, loss, settings, engine
@@ -72,7 +74,10 @@ class Training:
         while length > _SHORTEST_FOR_MEMORY and self._copies_too_much():
             length //= 2
             self._pieces = self._cut_text(length)
-        self._stiffness = Stiffness(self._updates_a_round(), settings.dim, padded(settings.dim), self._key("axes"))
+        updates = self._updates_a_round()
+        self._stiffness = Stiffness(updates, settings.dim, padded(settings.dim), self._key("axes"))
+        self._owners = Owners(engine.team, np.minimum(1, updates / settings.n_shards), self._stiffness.met)
+        self.own_rows = self.model[self._owners.own]
         engine.map(self._start_words, range(0, self._n_words, _ROWS_A_BLOCK))
 
     def run(self) -> None:
@@ -147,16 +152,20 @@ class Training:
         block[:] = (2 * draws - 1) * (_START_SCALE / dim**0.5)
 
     def _run_round(self, places: list[tuple[int, int]], rates: tuple[float, float]) -> list[tuple[float, int]]:
-        stretches = self._engine.map(self._read, places)
+        team, own = self._engine.team, self._engine.team.own(len(places))
+        stretches = self._engine.map(self._read, places[own.start : own.stop])
+        rows = team.join([stretch.rows for stretch in stretches])
+        self._owners.fetch(self.model, rows)
         # Each shard's copies end with a spare row, which pads its examples.
-        bounds = np.cumsum([0, *(len(stretch.rows) + 1 for stretch in stretches)])
+        bounds = np.cumsum([0, *(len(each) + 1 for each in rows)])
         if bounds[-1] > len(self._copies):
             del self._copies  # so that the old and the new are never held together
             self._copies = aligned_zeros((bounds[-1] * 9 // 8, self.model.shape[1]))
         copies = [self._copies[start:stop] for start, stop in pairwise(bounds)]
-        results = self._engine.map(lambda s: self._learn(stretches[s], copies[s], rates), range(len(places)))
-        self._merge(stretches, bounds[:-1], self._stiffness.damping(self.model, rates[0]))
-        return results
+        results = self._engine.map(lambda s: self._learn(stretches[s - own.start], copies[s], rates), own)
+        self._owners.hand_in(copies, rows)
+        self._merge(rows, bounds[:-1], self._stiffness.damping(self.model, rates[0]))
+        return team.join(results)
 
     def _read(self, place: tuple[int, int]) -> Stretch:
         """`place` is the epoch and the stretch's number."""
@@ -196,11 +205,11 @@ class Training:
         outputs = self._loss.outputs(targets[:n], drawn, slots[self._n_words :], spare, self._key("draw", *place))
         return Examples(starts[: n + 1], inputs, *outputs)
 
-    def _merge(self, stretches: list[Stretch], starts: np.ndarray, damping: Damping) -> None:
+    def _merge(self, copied: list[np.ndarray], starts: np.ndarray, damping: Damping) -> None:
         """Rows are merged one by one, so how they are dealt out to the threads changes nothing."""
-        n_rows, n_parts = len(self.model), 4 * self._engine.n_threads
-        rows = np.concatenate([part for stretch in stretches for part in (stretch.rows, [n_rows])])
-        typical = stretches[0].rows
-        edges = [0, *typical[:: len(typical) // n_parts + 1][1:], n_rows]
-        cuts = np.column_stack([np.searchsorted(stretch.rows, edges) for stretch in stretches]) + starts
+        own, n_parts = self._owners.own, 4 * self._engine.n_threads
+        rows = np.concatenate([part for each in copied for part in (each, [len(self.model)])])
+        typical = copied[0][slice(*copied[0].searchsorted([own.start, own.stop]))]
+        edges = [own.start, *typical[:: len(typical) // n_parts + 1][1:], own.stop]
+        cuts = np.column_stack([np.searchsorted(each, edges) for each in copied]) + starts
         self._engine.map(lambda part: merge_rows(self.model, rows, self._copies, *part, damping), pairwise(cuts))

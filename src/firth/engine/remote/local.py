@@ -1,0 +1,64 @@
+"""A scheduler in this process and workers in processes of their own, all on the loopback interface.
+
+Dask's own local workers would run the user's script again as they start, and die at the terminal's Ctrl-C before a
+checkpoint could be taken from them.
+"""
+
+import asyncio
+import logging
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import dask
+from distributed import Client, LocalCluster, Worker
+
+from firth.errors import ClusterError
+
+_LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+
+
+@contextmanager
+def local_client(n_workers: int) -> Iterator[Client]:
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="firth-", ignore_cleanup_errors=True))
+        options = {"silence_logs": logging.CRITICAL, "scheduler_kwargs": {"dashboard": False}}
+        cluster = stack.enter_context(LocalCluster(n_workers=0, **options, **_LOOPBACK))  # type: ignore[arg-type]
+        workers = [stack.enter_context(worker_process(cluster.scheduler_address, folder)) for _ in range(n_workers)]
+        client = stack.enter_context(Client(cluster.scheduler_address, set_as_default=False, direct_to_workers=True))
+        while len(client.nthreads()) < n_workers:
+            if any(worker.poll() is not None for worker in workers):
+                raise ClusterError("A worker process ended as it started. Is there memory for so many?")
+            time.sleep(0.05)
+        yield client
+
+
+@contextmanager
+def worker_process(scheduler: str, folder: str) -> Iterator[subprocess.Popen[bytes]]:
+    """A worker with one thread. It ends when its standard input closes, and so however this process ends."""
+    command = [sys.executable, "-P", "-W", "ignore", "-m", __name__, scheduler, folder]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+async def _work(scheduler: str, folder: str) -> None:
+    options = {"nthreads": 1, "memory_limit": 0, "dashboard": False, "local_directory": folder}
+    starting = asyncio.create_task(Worker(scheduler, **options, **_LOOPBACK).start())  # type: ignore[arg-type]
+    starting.add_done_callback(lambda started: started.exception() and os._exit(1))
+    await asyncio.to_thread(sys.stdin.read)
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    dask.config.set({"distributed.worker.profile.enabled": False})
+    asyncio.run(_work(*sys.argv[1:]))
