@@ -74,11 +74,11 @@ def test_leaving_a_token_out(n_topics):
     found = pad_rows(np.ones((np.count_nonzero(counts), n_topics)))
     leave_out.seen_by_cells(rows_of(counts), pad_rows(doc_topic), topics, found)
     np.testing.assert_allclose(found[:, :n_topics], seen[counts > 0], rtol=1e-4)
-    found = pad_rows(np.ones((7, n_topics)))
-    score = leave_out.recount(rows_of(counts.T[4:]), 4, pad_rows(doc_topic), topics, found)
+    found, scores = pad_rows(np.ones((7, n_topics))), np.ones(7)
+    leave_out.recount(rows_of(counts.T[4:]), 4, pad_rows(doc_topic), topics, found, scores)
     expected = np.einsum("dw,dwk->wk", counts / joint.sum(axis=2), joint)
-    np.testing.assert_allclose(found[:, :n_topics], expected[4:], rtol=1e-4)
-    assert score == pytest.approx((counts * np.log(joint.sum(axis=2)))[:, 4:].sum(), rel=1e-5)
+    np.testing.assert_allclose(found[:, :n_topics], 1 + expected[4:], rtol=1e-4)
+    np.testing.assert_allclose(scores - 1, (counts * np.log(joint.sum(axis=2)))[:, 4:].sum(axis=0), rtol=1e-5)
 
 
 def test_the_graph_is_scikit_learns_lasso():

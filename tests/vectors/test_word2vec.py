@@ -197,9 +197,9 @@ def test_what_cannot_be_trained_is_refused_with_the_cause(data, settings, error,
 def test_stretches_are_shortened_until_their_copies_fit(monkeypatch):
     copied, merge = [], Training._merge
 
-    def watched(self, stretches, *rest):
-        copied.append(sum(len(stretch.rows) for stretch in stretches) / len(self.model))
-        return merge(self, stretches, *rest)
+    def watched(self, rows, *rest):
+        copied.append(sum(map(len, rows)) / len(self.model))
+        return merge(self, rows, *rest)
 
     monkeypatch.setattr(Training, "_merge", watched)
     corpus = firth.Corpus.from_tokens([np.random.default_rng(0).integers(4000, size=250_000).astype(str).tolist()])
