@@ -5,6 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from firth.kernels.jit import kernel
+from firth.kernels.simd import prefetch
+
+# A word's occurrences are scattered over the text, so each is fetched this many before its turn.
+_AHEAD = 12
 
 
 class Text(NamedTuple):
@@ -50,6 +54,10 @@ def count_windows(
     window, n_cells = len(weights) - 1, 0
     for row in range(len(found.offsets) - 1):
         for occurrence in range(found.offsets[row], found.offsets[row + 1]):
+            later = min(occurrence + _AHEAD, len(found.positions) - 1)
+            prefetch(text.contexts, found.positions[later] - window)
+            prefetch(text.contexts, found.positions[later] + window)
+            prefetch(text.documents, np.intp(found.documents[later]))
             position, document = found.positions[occurrence], found.documents[occurrence]
             start = max(text.documents[document], position - window)
             for near in range(start, min(text.documents[document + 1], position + window + 1)):
