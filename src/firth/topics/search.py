@@ -126,7 +126,7 @@ class Index:
         if not corpus.n_tokens[0]:
             raise NotFoundError(
                 f"The query {brief(query)} has no known word. The model knows neither stop words nor words that were "
-                "rare or absent in its documents."
+                "absent, rare or too common in its documents."
             )
         return corpus
 
