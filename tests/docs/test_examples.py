@@ -1,0 +1,55 @@
+"""The manual's examples work. docs/architecture.md gives the rules for writing them."""
+
+import json
+import shlex
+from pathlib import Path
+
+import pytest
+import typer
+from manual import blocks, each_page
+
+from firth.cli.app import app, run
+
+
+def command_lines(text):
+    lines = (shlex.split(line, comments=True) for line in text.replace("\\\n", " ").splitlines())
+    return [words for words in lines if words]
+
+
+def run_commands(text, place, capsys):
+    for words in command_lines(text):
+        assert words[0] == "firth", f"{place}: put other programs in a text block"
+        assert words[1] != "explore", f"{place}: put a server in a text block"
+        is_redirected = words[-2] == ">"
+        capsys.readouterr()
+        status = run(words[1:-2] if is_redirected else words[1:])
+        out, err = capsys.readouterr()
+        assert status == 0, f"{place}: {shlex.join(words)}\n{err}"
+        if is_redirected:
+            Path(words[-1]).write_text(out, encoding="utf-8")
+
+
+@each_page
+@pytest.mark.usefixtures("reader")
+@pytest.mark.filterwarnings("ignore::firth.FirthWarning")
+def test_the_examples_run(page, capsys):
+    namespace = {"__name__": "__main__"}
+    for language, line, text in blocks(page):
+        if language == "python":
+            # With the blank lines, a traceback points to the line in the page.
+            exec(compile("\n" * line + text, str(page), "exec"), namespace)
+        elif language == "sh":
+            run_commands(text, f"{page.name}:{line}", capsys)
+        elif language == "json":
+            json.loads(text)
+        else:
+            assert language == "text", f"{page.name}:{line}: mark the block as python, sh, json or text"
+
+
+@each_page
+def test_commands_that_are_not_run_still_parse(page):
+    group = typer.main.get_command(app)
+    lines = [line for language, _, text in blocks(page) if language == "text" for line in text.splitlines()]
+    for _, name, *arguments in command_lines("\n".join(line for line in lines if line.startswith("firth "))):
+        assert name in group.commands
+        group.commands[name].make_context(name, arguments)
