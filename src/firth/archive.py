@@ -343,4 +343,4 @@ def _array(content: memoryview) -> np.ndarray:
         raise ValueError("an array is not of the size that its header claims")
     values = np.frombuffer(content, dtype, offset=header.tell()).reshape(shape, order="F" if fortran_order else "C")
     # Copied only if another program has packed the file, and not as kernels need it.
-    return np.require(values, requirements="CA")
+    return np.require(values, requirements=["C", "A"])

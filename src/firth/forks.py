@@ -52,6 +52,11 @@ def fork_safe_methods(cls: Class) -> Class:
     return cls
 
 
+def fork_safe_exports(package: str) -> None:
+    """The same for a package's public functions, as they are looked up in it after the fork."""
+    fork_safe_methods(cast(type, sys.modules[package]))
+
+
 def fork_safe_variable(name: str) -> ContextVar[Any]:
     """A context variable, None by default, whose value goes along with a call."""
     return _variables.setdefault(name, ContextVar(name, default=None))

@@ -11,6 +11,7 @@ from firth.evaluate.predictive import predictive_topics
 from firth.evaluate.splits import fit_held_out
 from firth.evaluate.tasks import end_tasks
 from firth.evaluate.word_tests import analogies, word_pairs
+from firth.forks import fork_safe_exports as _fork_safe_exports
 
 __all__ = [
     "analogies",
@@ -30,3 +31,5 @@ __all__ = [
     "stability",
     "word_pairs",
 ]
+
+_fork_safe_exports(__name__)

@@ -11,6 +11,7 @@ from firth.text.readers.cells import Cells
 from firth.text.readers.columns import fold, names_a_column, quoted
 from firth.text.readers.files import InputFile
 from firth.text.readers.grid import SAMPLE_ROWS, Row, find_header, n_filled, name_columns, remark_on_header
+from firth.text.readers.sheet_extent import check_extent
 from firth.text.readers.table import Options, Remarks, Table, is_blank
 
 
@@ -24,6 +25,7 @@ class _Sheet(NamedTuple):
 def read_workbook(file: InputFile, options: Options, remarks: Remarks) -> Table:
     with file.parsing("an Excel workbook"):
         check_zip(data := file.data, file.name)
+        check_extent(data, file.name)
         book = fastexcel.read_excel(data)
     sheet = _choose_sheet(book, file, options, remarks)
     if sheet is None:
