@@ -3,7 +3,7 @@ import unicodedata
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from firth.text import Corpus, as_corpus, languages
@@ -63,7 +63,6 @@ def test_offsets_point_into_the_original(text, options, typed):
 PIECES = [*"ab İß'’.@<&_-\n1\x00\x1f\u0301\u00ad\u200dー北京ั々〇ʼ", "www.", ".com", "<br>", "cat"]
 
 
-@settings(max_examples=60, deadline=None, derandomize=True)
 @given(
     st.lists(st.sampled_from(PIECES) | st.characters(codec="utf-8")).map("".join), st.sampled_from(["en", "zh", "fr"])
 )

@@ -11,7 +11,7 @@ from datetime import date
 import polars as pl
 import pytest
 import xlsxwriter
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from firth.errors import InputError, NotFoundError, SettingError
@@ -95,7 +95,6 @@ def test_every_way_of_saving_gives_the_same_records(read, name):
 CELL = st.text(st.sampled_from('ab ,;"\n\t\\é\u2028'), max_size=12)
 
 
-@settings(max_examples=60, deadline=None, derandomize=True)
 @example(texts=["\n\t"], separator="\t")
 @given(texts=st.lists(CELL, min_size=1, max_size=6), separator=st.sampled_from(",;\t"))
 def test_whatever_the_csv_module_writes_is_read_back(tmp_path_factory, texts, separator):
