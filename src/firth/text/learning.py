@@ -113,7 +113,7 @@ def _first_copies(digests: np.ndarray) -> np.ndarray:
     """For each row, the first with the same digest. A row without words is a copy of none."""
     order = np.lexsort(digests.T)
     ranked = digests[order]
-    is_new = ~ranked.any(axis=1)
+    is_new = np.asarray(~ranked.any(axis=1))
     is_new[0] = True
     is_new[1:] |= (ranked[1:] != ranked[:-1]).any(axis=1)
     firsts = np.empty(len(order), np.int64)

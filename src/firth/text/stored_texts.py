@@ -34,7 +34,9 @@ class StoredTexts:
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return self.gather(np.arange(*index.indices(len(self))))
-        return self.gather([range(len(self))[index]])[0] if np.isscalar(index) else self.gather(index)
+        if isinstance(index, int | np.integer):
+            return self.gather([range(len(self))[int(index)]])[0]
+        return self.gather(index)
 
     def __iter__(self) -> Iterator[str]:
         for start in range(0, len(self), _ROWS_A_RUN):

@@ -30,7 +30,8 @@ def training_tables(model: TopicModel) -> Iterator[pl.DataFrame]:
     estimates = {name: array for name, array in arrays.items() if (array.shape, array.dtype) == like}
     for rows in _runs(model, len(model.corpus_)):
         part = copy.copy(model)
-        vars(part).update({name: array[rows] for name, array in estimates.items()})
+        for name, array in estimates.items():
+            setattr(part, name, array[rows])
         part.corpus_ = model.corpus_._described(rows)
         yield part.document_table()
         for array in estimates.values():
