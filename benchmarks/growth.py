@@ -13,6 +13,7 @@ import warnings
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -33,12 +34,12 @@ SETTINGS = {"n_topics": 20, "max_iter": 4, "start_iter": 4, "tol": None, "n_jobs
 SETTINGS |= {"time": "year", "drift": 0.1, "target": "party"}
 
 
-def write_tables(folder):
-    scale.write_texts(folder, 2 * scale.TOKENS_A_FILE, MEAN_LENGTH)
+def write_tables(folder, sizes=SIZES):
+    scale.write_texts(folder, max(sizes) * MEAN_LENGTH + scale.TOKENS_A_FILE, MEAN_LENGTH)
     texts = [line for path in sorted(folder.glob("*.txt")) for line in path.read_text().splitlines()]
     rng = np.random.default_rng(0)
     columns = {"year": rng.integers(2000, 2005, len(texts)), "party": rng.choice(["left", "right"], len(texts))}
-    for size in SIZES:
+    for size in sizes:
         pl.DataFrame({"text": texts, **columns}).head(size).write_csv(folder / f"{size}.csv")
 
 
@@ -115,6 +116,16 @@ def time(folder):
         row(name, f"{short:.3f}", f"{long:.2f}", f"{long / short:.1f}", control)
 
 
+def further(folder):
+    """Ten times more again, for the models that grow fastest. A step out of the processor's cache comes only once."""
+    write_tables(folder, [huge := 10 * LARGE])
+    corpora = [firth.read(folder / f"{size}.csv") for size in (*SIZES, huge)]
+    row = table("Model", f"Seconds for {SMALL:,}", f"for {LARGE:,}", f"for {huge:,}", "First ratio", "Second ratio")
+    for model in firth.HLDA(), firth.SLDA(), firth.PPMI():
+        _, *times = (timed(partial(configured(model).fit, replace(corpus)))[0] for corpus in corpora)
+        row(model.kind, *(f"{each:.3f}" for each in times), *(f"{b / a:.1f}" for a, b in pairwise(times)))
+
+
 def memory(folder):
     def tell(name, little, much):
         row(name, f"{little / 1e6:.1f}", f"{much / 1e6:.0f}", f"{much / little:.1f}")
@@ -137,4 +148,4 @@ def in_scratch(measure, folder):
 
 
 if __name__ == "__main__":
-    main(__doc__, {"time": partial(in_scratch, time), "memory": partial(in_scratch, memory)})
+    main(__doc__, {row.__name__: partial(in_scratch, row) for row in (time, further, memory)})

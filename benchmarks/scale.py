@@ -116,7 +116,7 @@ def skipgram(folder):
 
 
 def documents(folder):
-    """What a document costs beside its tokens: the same number of tokens, cut finer."""
+    """What a document costs beside its tokens: the same number of tokens, cut finer. The last fit reads the texts."""
     for mean_length in 200, 4:
         with tempfile.TemporaryDirectory(dir=folder) as name:
             texts, corpus, model = (Path(name) / each for each in ("texts", "corpus.firth", "model.firth"))
@@ -124,7 +124,7 @@ def documents(folder):
             commands = {
                 "prepare": (texts, *EVERY_WORD, corpus),
                 "fit -k 2 --iterations 1": (corpus, model),
-                "fit -k 2 --iterations 1 --max-words 100000": (texts, *EVERY_WORD, model),
+                "fit --iterations 1 -k 2": (texts, *EVERY_WORD, model),
             }
             measure(f"10,000,000 tokens in {10 * TOKENS_A_FILE // mean_length:,} documents", commands)
 
