@@ -8,12 +8,13 @@ from collections import Counter
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 import firth
 from firth import archive
+from firth.text import shelf
 from firth.text.readers import read_records
 from firth.text.tokenizer import Tokenizer
 
@@ -69,6 +70,12 @@ def test_json_gives_back_texts_and_ids_as_typed(folder, rows, is_list):
     ]
 
 
+def test_a_long_run_of_empty_json_records_hides_no_text(folder, monkeypatch):
+    monkeypatch.setattr(shelf, "PIECE_BYTES", 100)
+    (folder / "gaps.jsonl").write_text("{}\n" * 4 + '{"body": "some words"}')
+    assert read_records(folder / "gaps.jsonl").texts.to_list() == ["", "", "", "", "some words"]
+
+
 @given(st.lists(TEXT.map(lambda text: re.sub("[\r\n]", "", text))), st.sampled_from(["\n", "\r\n", "\r"]))
 def test_every_inner_line_is_a_document(folder, inner, line_end):
     lines = ["first", *inner, "last"]
@@ -80,6 +87,8 @@ def test_every_inner_line_is_a_document(folder, inner, line_end):
     st.lists(st.sampled_from([*'ab1 ,;:"\t\n\r[]{}%-.', "text", "id", "\0", "null"])).map("".join),
     st.sampled_from(["csv", "tsv", "json", "lines", "mallet", "ldac", "uci", "mm"]),
 )
+@example(content="null", format="json")
+@example(content="[{}]", format="json")
 def test_any_file_gives_a_whole_corpus_or_a_short_error(folder, content, format):
     (folder / "noise").write_bytes(content.encode())
     try:
@@ -109,6 +118,8 @@ def test_a_saved_corpus_is_the_same(folder, rows):
     st.sampled_from(["v.bin", "v.txt", "v.glove", "v.bin.gz"]),
 )
 def test_vectors_come_back_bit_for_bit(folder, matrix, words, name):
+    # A few floats whose bytes are all printable cannot be told from a text file, so one of them here is not.
+    assume(not name.startswith("v.bin") or min(matrix.tobytes()) < 9)
     firth.WordVectors(words[: len(matrix)], matrix).write(folder / name)
     read = firth.WordVectors.read(folder / name)
     assert (read.words, read.matrix.tobytes()) == (words[: len(matrix)], matrix.tobytes())

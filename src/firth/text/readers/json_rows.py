@@ -79,7 +79,7 @@ def _frame(rows: list[dict[str, Any]], kinds: dict[str, set[type]], mended: set[
         except UnicodeEncodeError:
             columns[name] = pl.Series([cell and mend_surrogates(cell) for cell in cells], dtype=pl.String)
             mended.add(name)
-    return pl.DataFrame(columns, height=len(rows))
+    return pl.DataFrame(columns or None, height=len(rows))
 
 
 def _parse(passages: Iterator[str], where: str) -> Iterator[tuple[Any, int]]:
