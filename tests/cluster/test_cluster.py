@@ -11,6 +11,7 @@ from contextlib import nullcontext
 from functools import cache, partial
 from types import SimpleNamespace
 
+import distributed
 import numpy as np
 import polars as pl
 import pytest
@@ -26,6 +27,7 @@ from firth.engine.versions import library_versions
 from firth.text import lending, shelf
 from firth.topics import spreading, streaming
 from firth.topics.lda import LDA
+from firth.vectors.counting import count_contexts
 
 _WORDS = np.array([a + b + c + "x" for a in "bdfgklmn" for b in "aeiou" for c in "prstvz"])
 
@@ -67,7 +69,13 @@ FITS = {
     "ctm": (partial(firth.CTM, 5, prevalence=["group", "outcome"], start_iter=1, max_iter=4, n_shards=70), "tokens"),
     "ctm, plain": (partial(firth.CTM, 5, start_iter=1, max_iter=4, n_shards=4), "counts"),
     "skipgram": (partial(firth.Word2Vec, 8, epochs=1, n_shards=4), "short"),
-    "cbow": (partial(firth.Word2Vec, 8, architecture="cbow", loss="hierarchical", epochs=2, n_shards=2), "short"),
+    "cbow, hierarchical": (
+        partial(firth.Word2Vec, 8, architecture="cbow", loss="hierarchical", epochs=2, n_shards=2),
+        "short",
+    ),
+    "ppmi": (partial(firth.PPMI, 3, weighting="distance"), "tokens"),
+    "svd, by sentence": (partial(firth.PPMISVD, 8, window="sentence"), "tokens"),
+    "ppmi, by document": (partial(firth.PPMI, "document"), "fractions"),
 }
 
 
@@ -91,8 +99,10 @@ def test_a_cluster_without_workers_says_so(machines, monkeypatch):
         pass
 
 
-@pytest.mark.parametrize("name", FITS)
-@pytest.mark.parametrize("n_workers", [1, 2, 3])
+# A name with a comma is a variant, which is tried on three workers only.
+@pytest.mark.parametrize(
+    ("n_workers", "name"), [(n, name) for n in (1, 2, 3) for name in FITS if n == 3 or "," not in name]
+)
 def test_any_number_of_workers_gives_the_bits_of_one_machine(machines, n_workers, name, bits, caplog):
     caplog.set_level(logging.DEBUG, "firth")
     with firth.cluster(machines.resize(n_workers).client):
@@ -115,6 +125,24 @@ def after_saving(monkeypatch, done, act):
             waiting.pop()()
 
     monkeypatch.setattr(Checkpoints, "write", watched)
+
+
+@pytest.mark.parametrize("name", ["gibbs", "ep"])
+def test_workers_that_share_one_process_give_the_same_bits(name, bits):
+    """Dask hands them each other's arrays, and not copies."""
+    ports = dict.fromkeys(("dashboard_address", "worker_dashboard_address"), "127.0.0.1:0")
+    options = {"n_workers": 2, "threads_per_worker": 1, "scheduler_kwargs": {"dashboard": False}} | ports
+    with distributed.Client(processes=False, set_as_default=False, **options) as client, firth.cluster(client):
+        spread = fit(name)
+    assert bits(spread) == bits(at_home(name))
+
+
+def test_contexts_are_counted_on_the_workers(machines, caplog):
+    caplog.set_level(logging.DEBUG, "firth")
+    options = {"window": "paragraph", "words": 50, "contexts": 70}
+    with firth.cluster(machines.resize(3).client):
+        spread = count_contexts(corpus(), **options)
+    assert (spread.matrix != count_contexts(corpus(), **options).matrix).nnz == 0 < bytes_sent(caplog)
 
 
 @pytest.mark.parametrize("inference", ["gibbs", "vb"])
@@ -244,7 +272,7 @@ def folder(tmp_path, monkeypatch):
     "command",
     [
         "fit texts.csv -k 5 --iterations 12 --n-shards 3 -o {}.firth",
-        "embed texts.csv --dim 8 --epochs 1 -o {}.firth",
+        "embed texts.csv --model ppmi -o {}.firth",
         "prepare texts.csv --phrases --stem --split 30 -o {}.firth",
         "infer model.firth texts.csv -o {}.csv",
         "infer model.firth texts.csv -o {}.parquet",

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from firth.kernels.jit import kernel
+from firth.kernels.mixtures import Rows
 from firth.kernels.simd import prefetch
 
 # A word's occurrences are scattered over the text, so each is fetched this many before its turn.
@@ -42,6 +43,7 @@ def count_windows(
     text: Text,
     found: Concordance,
     weights: np.ndarray,
+    before: Rows,
     sums: np.ndarray,
     offsets: np.ndarray,
     columns: np.ndarray,
@@ -49,10 +51,14 @@ def count_windows(
 ) -> None:
     """Fill a CSR row for each word of `found`: the sum of weights[d] over the contexts d tokens away, unsorted.
 
-    `sums` is zeros, one for each column, and is left so. Every weight but weights[0] is above zero.
+    Each row goes on from its row of `before`, the counts of earlier text. `sums` is zeros, one for each column, and is
+    left so. Every weight but weights[0] is above zero.
     """
     window, n_cells = len(weights) - 1, 0
     for row in range(len(found.offsets) - 1):
+        for cell in range(before.offsets[row], before.offsets[row + 1]):
+            columns[n_cells], sums[before.words[cell]] = before.words[cell], before.counts[cell]
+            n_cells += 1
         for occurrence in range(found.offsets[row], found.offsets[row + 1]):
             later = min(occurrence + _AHEAD, len(found.positions) - 1)
             prefetch(text.contexts, found.positions[later] - window)

@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Callable
-from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
 
@@ -63,7 +62,7 @@ class Cells:
     def with_topics(self, n_topics: int) -> Self:
         """The same runs of cells, for tables of another width."""
         other = copy.copy(self)
-        other.n_topics, other._documents, other._words = n_topics, self._documents, self._words
+        other.n_topics = n_topics
         return other
 
     def by_document(self, task: Task) -> list[Any]:
@@ -126,20 +125,24 @@ class Cells:
         self.counts, self.lengths = counts, np.asarray(counts.sum(axis=1, dtype=np.float64)).ravel()
         lengths = self.engine.team.stack(self.lengths)
         check_scale(lengths)
-        self.n_tokens, self.n_filled = lengths.sum(), np.count_nonzero(lengths)
+        self.n_tokens, self.n_filled = lengths.sum(), int(np.count_nonzero(lengths))
         self.frequencies = self.engine.team.in_turn(add_cells, np.zeros(self.shape[1]))
-        for name in ("_documents", "_words"):
-            vars(self).pop(name, None)
+        # Not by `cached_property`: in Python 3.11 it would hold one lock for all fits while a worker waits.
+        self._runs: dict[str, list[tuple[slice, Rows]]] = {}
 
-    @cached_property
+    @property
     def _documents(self) -> list[tuple[slice, Rows]]:
-        return [(place, Rows.of(self.counts, place)) for place in self._places]
+        if "documents" not in self._runs:
+            self._runs["documents"] = [(place, Rows.of(self.counts, place)) for place in self._places]
+        return self._runs["documents"]
 
-    @cached_property
+    @property
     def _words(self) -> list[tuple[slice, Rows]]:
-        matrix = self.counts.T.tocsr()
-        sizes = np.sum(self.engine.team.join([np.diff(matrix.indptr)]), axis=0, dtype=np.int64)
-        return [(place, Rows.of(matrix, place)) for place in self._cut(sizes)]
+        if "words" not in self._runs:
+            matrix = self.counts.T.tocsr()
+            sizes = np.sum(self.engine.team.join([np.diff(matrix.indptr).astype(np.int64)]), axis=0)
+            self._runs["words"] = [(place, Rows.of(matrix, place)) for place in self._cut(sizes)]
+        return self._runs["words"]
 
     def _cut(self, sizes: np.ndarray) -> list[slice]:
         return row_shards(offsets_of(sizes.astype(np.int64) + _ROW_COST), self.n_shards)

@@ -131,7 +131,8 @@ class CTM(ProbabilisticTopicModel):
 
         A label's effect is against the average document. A number's is for one unit, and a date's for one year.
         """
-        view, terms, effects = self.curated(), [], [np.empty((0, len(self.mean_)))]
+        terms: list[str] = []
+        view, effects = self.curated(), [np.empty((0, len(self.mean_)))]
         for covariate in self._covariates_:
             own = self._effects_[len(terms) : len(terms) + len(covariate.terms)]
             effects.append((own - covariate.centre @ own) / covariate.scale)

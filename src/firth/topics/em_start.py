@@ -71,7 +71,7 @@ def _smoothed_em(
         np.multiply(doc_topic[place] + alpha, scales, out=doc_weights[place])
 
     for number in range(steps):
-        sizes = sum(cells.by_word(smooth))
+        sizes = np.asarray(sum(cells.by_word(smooth)))
         lean = max(0, 1 - number / _LEANING_STEPS) if is_first else 0
         cells.by_document(partial(update_documents, pad_rows(1 / sizes[: cells.n_topics]), lean))
         cells.count_words(word_topic, doc_weights, word_topic.__setitem__)

@@ -66,7 +66,7 @@ class Propagation(Posterior):
             self.word_topic[place] = counts
             return self._add_prior(place)
 
-        self.sizes = sum(cells.sum_by_word(add, finish))
+        self.sizes = np.asarray(sum(cells.sum_by_word(add, finish)))
         return sum(cells.by_document(lambda place, _: evidence[place].sum()))
 
     def _add_wave(self, wave: slice, topics: np.ndarray, bounds: np.ndarray, sums: np.ndarray) -> np.ndarray:

@@ -33,7 +33,7 @@ class Posterior:
     def start(self, seed: int) -> None:
         self.doc_topic, self.word_topic = rough_counts(self.cells, seed, self.seeds)
         self.doc_topic += pad_rows(self.doc_topic_prior)
-        self.sizes = sum(self.cells.by_word(lambda place, _: self._add_prior(place)))
+        self.sizes = np.asarray(sum(self.cells.by_word(lambda place, _: self._add_prior(place))))
 
     def mixtures(self) -> np.ndarray:
         """Documents x topics. Empty documents get the prior's mean, as it is in the end."""

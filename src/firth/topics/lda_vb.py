@@ -153,7 +153,7 @@ class MeanField(Posterior):
             words += counts
             return column_sums(words)[: self.n_topics]
 
-        self.sizes = sum(cells.count_words(self.word_weights, doc_weights, update))
+        self.sizes = np.asarray(sum(cells.count_words(self.word_weights, doc_weights, update)))
 
     def _topics_bound(self) -> float:
         """Minus the divergence of the topics' Dirichlets from their prior."""

@@ -80,7 +80,7 @@ class Aspects:
             return column_sums(counts)
 
         score = sum(cells.by_document(update_documents))
-        self._normalise_topics(sum(cells.count_words(word_topic, doc_topic, update_words)))
+        self._normalise_topics(np.asarray(sum(cells.count_words(word_topic, doc_topic, update_words))))
         self.doc_topic, self._spare = new, doc_topic
         return score
 
@@ -110,6 +110,8 @@ class _Search:
 
     split = ("doc_topic",)
     carried = *split, "word_topic", "beta", "ends", "_best_score", "_last_score", "_coolings"
+
+    _coolings: int  # since the best
 
     def __init__(self, aspects: Aspects, ends: int) -> None:
         self._aspects, self.ends, self._last_score = aspects, ends, -np.inf

@@ -1,20 +1,24 @@
 """How often each word occurs with each context word, and the pointwise mutual information of those counts."""
 
 from collections.abc import Collection
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.sparse
 
 from firth.engine import Engine, row_shards
+from firth.engine.clusters import spreading_engine
+from firth.engine.team import within
 from firth.errors import InputError, NotFoundError
 from firth.estimator import Estimator
 from firth.kernels.cooccurrence import Concordance, Text, count_windows, fill_concordance
+from firth.kernels.mixtures import Rows
 from firth.settings import FLAG, NONE, Rule, number, one_of, whole
 from firth.text import Corpus
 from firth.text.inputs import count_matrix
+from firth.text.lending import Documents, bare_corpus, hold, lend
 from firth.text.stream import offsets_of
-from firth.text.tallying import tally
 from firth.vectors.preparation import training_corpus, vector_corpus, word_counts
 from firth.vectors.word_lists import some_of
 
@@ -73,7 +77,7 @@ def count_contexts(
     WORDS.check("words", words)
     Estimator._rules["n_jobs"].check("n_jobs", n_jobs)
     check_weighting(window, weighting)
-    with Engine(n_jobs) as engine:
+    with spreading_engine(n_jobs) as engine:
         return count(training_corpus(vector_corpus(X)), window, weighting, words, contexts, engine)
 
 
@@ -114,12 +118,13 @@ def count(corpus: Corpus, window: Any, weighting: str, words: Words, contexts: W
     """`count_contexts` for checked settings and a corpus whose commonest word is first."""
     rows, columns = _chosen(corpus, words, "words"), _chosen(corpus, contexts, "contexts")
     if isinstance(window, str):
-        parts = _in_segments(corpus, window, rows, columns, engine)
+        work = partial(_in_segments, lend(_segments(corpus, window), engine), window)
     else:
         distances = np.arange(int(window) + 1).clip(1)
         weights = 1 / distances if weighting == "distance" else np.ones(len(distances))
-        parts = _in_windows(corpus, weights, rows, columns, engine)
-    names = corpus.vocabulary
+        corpus._sequence()  # A matrix is refused here, and not on a worker.
+        work = partial(_in_windows, lend(corpus, engine), weights)
+    parts, names = engine.everywhere(partial(work, rows, columns))[-1], corpus.vocabulary
     return WordContexts(scipy.sparse.vstack(parts, "csr"), [names[i] for i in rows], [names[i] for i in columns])
 
 
@@ -133,9 +138,25 @@ def _chosen(corpus: Corpus, words: Any, option: str) -> np.ndarray:
     return np.array(list(dict.fromkeys(ids.tolist())))
 
 
-def _in_windows(
-    corpus: Corpus, weights: np.ndarray, rows: np.ndarray, columns: np.ndarray, engine: Engine
-) -> list[Any]:
+def _segments(corpus: Corpus, unit: Any) -> Corpus:
+    """A corpus whose rows are the sentences, the paragraphs or the documents."""
+    if unit == "document":
+        return corpus
+    offsets = corpus.segments(unit)
+    return bare_corpus(np.diff(offsets), len(corpus.lexicon), tokens=corpus.tokens, offsets=offsets)
+
+
+def _own_share(documents: Documents, engine: Engine) -> Corpus:
+    """Fractions would add up differently in parts, so a matrix that has any goes whole to one worker."""
+    if documents.n_tokens.dtype.kind == "f":
+        shares = [slice(0, documents.shape[0])]
+    else:
+        shares = row_shards(offsets_of(documents.n_tokens), engine.team.size)
+    return hold(documents, within(shares, engine.team.own(len(shares)))[0])
+
+
+def _in_windows(lent: Documents, weights: np.ndarray, rows: np.ndarray, columns: np.ndarray, engine: Engine) -> Any:
+    corpus = _own_share(lent, engine)
     tokens, documents = corpus._sequence()
     text = Text(_places(columns, len(corpus.lexicon))[tokens], np.array(documents, np.int64))
     frequencies = word_counts(corpus)[rows]
@@ -144,24 +165,25 @@ def _in_windows(
     fill_concordance(_places(rows, len(corpus.lexicon))[tokens], text.documents, found)
     n_pairs = frequencies * 2 * (len(weights) - 1)
 
-    def count_rows(shard: slice) -> scipy.sparse.csr_matrix:
-        n_rows, room = shard.stop - shard.start, np.minimum(n_pairs[shard], len(columns)).sum()
+    def count_rows(shard: slice, before: Any) -> scipy.sparse.csr_matrix:
+        n_rows = shard.stop - shard.start
+        earlier = Rows.of(scipy.sparse.csr_matrix((n_rows, len(columns))) if before is None else before)
+        room = np.minimum(n_pairs[shard] + np.diff(earlier.offsets), len(columns)).sum()
         offsets, indices, cells = np.zeros(n_rows + 1, np.int64), np.empty(room, np.int32), np.empty(room)
         words = found._replace(offsets=found.offsets[shard.start : shard.stop + 1])
-        count_windows(text, words, weights, np.zeros(len(columns)), offsets, indices, cells)
+        count_windows(text, words, weights, earlier, np.zeros(len(columns)), offsets, indices, cells)
         used = slice(offsets[-1])
         return _sorted(scipy.sparse.csr_matrix((cells[used], indices[used], offsets), shape=(n_rows, len(columns))))
 
-    return engine.map(count_rows, _shards(n_pairs))
+    return engine.relay(count_rows, None, _shards(n_pairs, engine))
 
 
-def _in_segments(corpus: Corpus, unit: Any, rows: np.ndarray, columns: np.ndarray, engine: Engine) -> list[Any]:
+def _in_segments(lent: Documents, unit: str, rows: np.ndarray, columns: np.ndarray, engine: Engine) -> Any:
     """S' S for the segments x words matrix S, less each token's pair with itself."""
-    n_words = len(corpus.lexicon)
-    segments = corpus.counts if unit == "document" else tally(corpus._sequence()[0], corpus.segments(unit), n_words)
+    n_words, segments = lent.shape[1], _own_share(lent, engine).counts
     targets, contexts = segments[:, rows].astype(np.float64), segments[:, columns].astype(np.float64)
     widths = np.diff(contexts.indptr).astype(np.int64)
-    if (n_cells := (np.diff(targets.indptr) * widths).max()) > _MOST_CELLS_FROM_A_SEGMENT:
+    if (n_cells := (np.diff(targets.indptr) * widths).max(initial=0)) > _MOST_CELLS_FROM_A_SEGMENT:
         raise InputError(
             f"One {unit} alone would fill {n_cells:,} cells, and the limit is {_MOST_CELLS_FROM_A_SEGMENT:,}. "
             "Give `window=` a number, cut the texts up with `split=`, or ask for fewer `contexts=`."
@@ -169,12 +191,13 @@ def _in_segments(corpus: Corpus, unit: Any, rows: np.ndarray, columns: np.ndarra
     by_word = targets.T.tocsr()
     own_columns = scipy.sparse.identity(n_words, format="csr")[rows][:, columns]
 
-    def count_rows(shard: slice) -> scipy.sparse.csr_matrix:
+    def count_rows(shard: slice, before: Any) -> scipy.sparse.csr_matrix:
         words = by_word[shard]
         selves = scipy.sparse.diags(words.minimum(words.power(2)) @ np.ones(words.shape[1])) @ own_columns[shard]
-        return _sorted((words @ contexts - selves).maximum(0))
+        pairs = _sorted((words @ contexts - selves).maximum(0))
+        return pairs if before is None else before + pairs
 
-    return engine.map(count_rows, _shards((by_word.sign() @ widths).astype(np.int64)))
+    return engine.relay(count_rows, None, _shards((by_word.sign() @ widths).astype(np.int64), engine))
 
 
 def _places(chosen: np.ndarray, n_words: int) -> np.ndarray:
@@ -184,7 +207,8 @@ def _places(chosen: np.ndarray, n_words: int) -> np.ndarray:
     return places
 
 
-def _shards(work: np.ndarray) -> list[slice]:
+def _shards(own_work: np.ndarray, engine: Engine) -> list[slice]:
+    work = np.sum(engine.team.join([own_work]), axis=0)
     shards = row_shards(offsets_of(work), 1 + min(int(work.sum()) // _CELLS_IN_A_SHARD, 4096))
     return [shard for shard in shards if shard.stop > shard.start]
 

@@ -22,6 +22,7 @@ class CountModel(VectorModel):
     """A model that starts from the PPMI of words with their contexts."""
 
     _rules: ClassVar[dict[str, Rule]] = {**VectorModel._rules, **counting.RULES}
+    _spreads = True
 
     window: int | str
     weighting: str

@@ -1,13 +1,14 @@
 """A corpus as word vectors want it: every word in its place, and the commonest word first."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from firth import archive
+from firth.engine.clusters import is_on_cluster
 from firth.errors import InputError
 from firth.text import Corpus, Lexicon, as_corpus
 from firth.text.lexicon import UNKNOWN, encode
@@ -44,7 +45,27 @@ def training_corpus(corpus: Corpus) -> Corpus:
     counts = word_counts(corpus)
     if not counts.any():
         raise InputError("Every document is empty, so there are no words to learn from.")
-    return _with_words(corpus, np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)])
+    chosen = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    if corpus.tokens is None or not is_on_cluster():
+        return _with_words(corpus, chosen)
+    tokens: Any = _Renumbering(corpus.tokens, _new_ids(corpus, chosen))
+    return replace(corpus, lexicon=reordered(corpus.lexicon, chosen.tolist()), tokens=tokens)
+
+
+@dataclass(frozen=True)
+class _Renumbering:
+    """Tokens that get their new ids a stretch at a time, so that a cluster's client never holds them all."""
+
+    tokens: np.ndarray
+    ids: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def __getitem__(self, stretch: slice) -> np.ndarray:
+        new = self.ids.take(old := self.tokens[stretch])
+        archive.release(old)
+        return new
 
 
 def word_counts(corpus: Corpus) -> np.ndarray:
@@ -68,9 +89,7 @@ def _with_words(corpus: Corpus, chosen: np.ndarray) -> Corpus:
     if corpus.tokens is None:
         summary = replace(corpus.summary, n_words=len(lexicon))
         return replace(corpus, lexicon=lexicon, _matrix=corpus.counts[:, chosen].sorted_indices(), summary=summary)
-    ids = np.full(len(corpus.lexicon), UNKNOWN, np.int32)
-    ids[chosen] = np.arange(len(chosen))
-    tokens, n_tokens = _renumbered(*corpus._sequence(), ids)
+    tokens, n_tokens = _renumbered(*corpus._sequence(), _new_ids(corpus, chosen))
     return replace(
         corpus,
         lexicon=lexicon,
@@ -80,6 +99,12 @@ def _with_words(corpus: Corpus, chosen: np.ndarray) -> Corpus:
         n_unknown=corpus.n_unknown + corpus.n_tokens - n_tokens,
         summary=replace(corpus.summary, n_words=len(lexicon), n_tokens=len(tokens), n_empty=int((n_tokens == 0).sum())),
     )
+
+
+def _new_ids(corpus: Corpus, chosen: np.ndarray) -> np.ndarray:
+    ids = np.full(len(corpus.lexicon), UNKNOWN, np.int32)
+    ids[chosen] = np.arange(len(chosen))
+    return ids
 
 
 def _renumbered(tokens: np.ndarray, offsets: np.ndarray, ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
 """A cluster that answers, whose workers would all compute the same bits."""
 
 import asyncio
+import logging
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -36,6 +37,10 @@ def connect(where: Any, n_workers: int | None) -> Iterator["Cluster"]:
         elif not isinstance(where, str):
             raise SettingError(f'A cluster is an address, "local" or a synchronous distributed.Client, not {where!r}.')
         else:
+            # Dask would print tracebacks as it tries to reach a lost scheduler.
+            log = logging.getLogger("distributed.client")
+            stack.callback(log.setLevel, log.level)
+            log.setLevel(logging.CRITICAL)
             client = stack.enter_context(local_client(n_workers or cpu_count()) if where == LOCAL else _reach(where))
         cluster = Cluster(client)
         cluster.workers()

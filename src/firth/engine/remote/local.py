@@ -28,7 +28,7 @@ def local_client(n_workers: int) -> Iterator[Client]:
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="firth-", ignore_cleanup_errors=True))
         options = {"silence_logs": logging.CRITICAL, "scheduler_kwargs": {"dashboard": False}}
-        cluster = stack.enter_context(LocalCluster(n_workers=0, **options, **_LOOPBACK))  # type: ignore[arg-type]
+        cluster = stack.enter_context(LocalCluster(n_workers=0, **options, **_LOOPBACK))
         workers = [stack.enter_context(worker_process(cluster.scheduler_address, folder)) for _ in range(n_workers)]
         client = stack.enter_context(Client(cluster.scheduler_address, set_as_default=False, direct_to_workers=True))
         while len(client.nthreads()) < n_workers:

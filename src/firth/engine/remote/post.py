@@ -4,7 +4,7 @@ import asyncio
 import pickle
 import threading
 import uuid
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from concurrent.futures import Future, wait
 from typing import Any, NamedTuple
 
@@ -36,15 +36,15 @@ def open_box() -> Address:
     return Address(box.worker.address, name)
 
 
-def _deliver(box: str, tag: Hashable, letter: tuple[np.ndarray, np.ndarray]) -> None:
-    if (found := boxes.get(box)) is None:
-        raise Broken("a worker was restarted")
-    found.put(tag, letter)
+def _deliver(box: str, tag: Hashable, letter: Sequence[np.ndarray]) -> bool:
+    if found := boxes.get(box):
+        found.put(tag, letter)
+    return found is not None
 
 
 class Box:
     def __init__(self) -> None:
-        self.worker = get_worker()
+        self.worker: Any = get_worker()
         self._lease = self.worker.get_current_task()
         self._letters: dict[Hashable, Any] = {}
         self._change, self._fault = threading.Condition(), ""
@@ -89,8 +89,9 @@ class Peers(Team):
         async def post() -> None:
             self.bytes_sent += letter.nbytes
             # Dask reads a message's first array in with its header, and only later ones into aligned memory.
-            parts = to_serialize(np.array([is_pickled])), to_serialize(letter)
-            await worker.rpc(address.worker).firth_letter(box=address.box, tag=(self.rank, tag), letter=parts)
+            parts = [to_serialize(np.array([is_pickled])), to_serialize(letter)]
+            if not await worker.rpc(address.worker).firth_letter(box=address.box, tag=(self.rank, tag), letter=parts):
+                raise Broken
 
         def check(posted: Future[None]) -> None:
             if posted.cancelled() or posted.exception():
