@@ -48,7 +48,7 @@ def test_only_the_curation_is_rewritten_and_undo_takes_it_out(cli, path, model, 
     cli("hide", path, 0, 1, 2)
     cli("unhide", path, 1)
     assert (firth.load(path).curated().hidden, contents()[1]) == ([0, 2], original[1])
-    assert "Undone: show topic 1." in cli("undo", path).err
+    assert "Undone: unhide topic 1." in cli("undo", path).err
     assert cli("undo", path, "--all").status == 0
     assert contents() == original
 

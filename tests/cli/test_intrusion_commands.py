@@ -30,7 +30,7 @@ def test_nothing_that_judges_depend_on_is_written_over(cli, fitted):
     for arguments, message in [
         (["-o", "a.csv"], "may hold tasks or answers"),
         (["-o", "b.csv", "--key", "a-key.json", "--seed", 1], "key to other tasks"),
-        (["-o", "b.csv", "--n-documents", 5], "--kind topics"),
+        (["-o", "b.csv", "--documents", 5], "--kind topics"),
         (["-o", "b.csv", "--per-topic", 0], "--per-topic must be"),
     ]:
         assert message in cli("intrusion", "make", fitted, *arguments).err

@@ -72,7 +72,7 @@ def test_documents_that_no_file_gives_are_taken_from_the_saved_model(folder, ori
     corpus = original.corpus_[10:] if origin == "rows" else original.corpus_.texts
     model = firth.LDA(2, max_iter=10).fit(corpus)
     model.save("own.firth")
-    account = methods(model, path="own.firth")
+    account = methods(model, model_path="own.firth")
     assert account.command is None
     assert re.search("SHA-256.* [0-9a-f]{64}", account.paragraph)
     assert_same_bits(run_code(account.code), model)

@@ -43,7 +43,7 @@ def test_hidden_weight_is_not_spread(model):
     table = model.document_table()
     assert table.columns[1] == "meta_Topic_Hidden"
     assert table.columns[-4:] == ["topic_0", "topic_3", "topic_4", "topic_hidden"]
-    assert model.show_topic(1).curated().hidden_share == 0
+    assert model.unhide_topic(1).curated().hidden_share == 0
     assert view.hidden == [1]
 
 
@@ -56,7 +56,7 @@ def test_names(model):
 
 
 def test_undo_passes_over_steps_that_changed_nothing(model):
-    model.hide_topic(1).hide_topic(1).show_topic(2).name_topic(0, "water")
+    model.hide_topic(1).hide_topic(1).unhide_topic(2).name_topic(0, "water")
     model.curation_[0]["topic"] = 3
     assert model.curation_ == [{"action": "hide", "topic": 1}]
     with pytest.raises(firth.InputError, match="only 1 step"):

@@ -60,7 +60,7 @@ def unhide(model: ModelFile, topics: Topics) -> None:
     """Show hidden topics again."""
     with _curating(model) as fitted:
         for topic in topics:
-            fitted.show_topic(_topic(fitted, topic))
+            fitted.unhide_topic(_topic(fitted, topic))
 
 
 @commands.command()

@@ -35,7 +35,9 @@ def make(
     per_topic: Annotated[
         int | None, typer.Option(metavar="N", help="Word tasks for each topic. One by default.")
     ] = None,
-    n_documents: Annotated[int | None, typer.Option(metavar="N", help="Topic tasks. Fifty by default.")] = None,
+    n_documents: Annotated[
+        int | None, typer.Option("--documents", metavar="N", help="Topic tasks. Fifty by default.")
+    ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Another seed draws other intruders.")] = 0,
 ) -> None:
     """Write tasks for judges as a spreadsheet and as an offline page, and the key in a third file."""
@@ -47,7 +49,7 @@ def make(
         (word_tasks, per_topic, n_documents) if kind == "words" else (topic_tasks, n_documents, per_topic)
     )
     if other is not None:
-        raise SettingError("--per-topic is for --kind words, and --n-documents is for --kind topics.")
+        raise SettingError("--per-topic is for --kind words, and --documents is for --kind topics.")
     check_output(output, [".xlsx", ".csv"], [model])
     sheet = Path(output)
     page, key = str(sheet.with_suffix(".html")), key or str(sheet.with_name(f"{sheet.stem}-key.json"))

@@ -25,7 +25,7 @@ def methods(model: ModelFile, *, as_json: AsJson = False, asking: Asking) -> Non
     from firth import study
 
     fitted = load_topic_model(model)
-    account = study.methods(fitted, asking.effects(fitted), path=model)
+    account = study.methods(fitted, asking.effects(fitted), model_path=model)
     text = json.dumps(asdict(account), ensure_ascii=False, indent=2) if as_json else str(account)
     show_data(f"{text}\n".encode(errors="backslashreplace"))
 

@@ -24,7 +24,7 @@ class Topics:
     """A model's topics with its merges as they are now. `model` is a copy in which none is hidden."""
 
     def __init__(self, model: TopicModel) -> None:
-        steps = [{"action": "show", "topic": topic} for topic in model.curated().hidden]
+        steps = [{"action": "unhide", "topic": topic} for topic in model.curated().hidden]
         self.model = copy.copy(model).apply_curation(steps)
         self.view, self.is_signed = self.model.curated(), model._weight_kind == "signed"
 

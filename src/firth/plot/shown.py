@@ -50,7 +50,7 @@ class Shown:
 
     def _place(self, topic: int | str) -> int:
         if (own := self.model._topic_id(topic)) not in self.place_of:
-            raise NotFoundError(f"Topic {own} is hidden. Bring it back with show_topic({own}).")
+            raise NotFoundError(f"Topic {own} is hidden. Bring it back with unhide_topic({own}).")
         return self.place_of[own]
 
 

@@ -75,17 +75,18 @@ class Methods:
         return [(title, text) for title, text in parts.items() if text]
 
 
-def methods(model: TopicModel, effects: pl.DataFrame | None = None, *, path: str = "model.firth") -> Methods:
+def methods(model: TopicModel, effects: pl.DataFrame | None = None, *, model_path: str = "model.firth") -> Methods:
     """Describe a model for a paper, and with it a table from `firth.study.effects`.
 
-    `path` is where the model is saved. The code takes the documents from there if they were not read from files.
+    `model_path` is where the model is saved. The code takes the documents from there if no files held them.
     """
     corpus, citations = check_model(model).corpus_, Citations()
     sentences = [*_input(corpus), *_preparation(corpus), *_fit(model, citations), *_curation(model)]
     if effects is not None:
         sentences += _effects(effects, citations)
     sentences.append(_software(model))
-    return Methods(" ".join(sentences), citations.references(), recipe.command(model), recipe.code(model, str(path)))
+    code = recipe.code(model, str(model_path))
+    return Methods(" ".join(sentences), citations.references(), recipe.command(model), code)
 
 
 def _effects(effects: pl.DataFrame, citations: Citations) -> Iterator[str]:

@@ -61,7 +61,7 @@ def write_tables(
     """Write `topic_table` as .md, .tex, .csv or .xlsx. The file is replaced whole or not at all.
 
     An .xlsx file has more sheets: the documents (unless `documents` is False), the `effects` if they are given, and
-    `methods(model, effects, path=model_path)`.
+    `methods(model, effects, model_path=model_path)`.
     """
     FLAG.check("documents", documents)
     if (extension := Path(path).suffix.lower()) not in EXTENSIONS:
@@ -74,7 +74,7 @@ def write_tables(
         with replacing(path) as temporary:
             temporary.write_bytes(as_markup(topics, extension).encode())
         return
-    sections = methods(model, effects, path=model_path)._sections()
+    sections = methods(model, effects, model_path=model_path)._sections()
     lines = [
         (title or "Methods", line[start : start + _CELL])
         for title, text in sections

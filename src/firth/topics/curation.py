@@ -61,9 +61,9 @@ class Curatable(Estimator):
         """Leave a topic out of tables and views. Its weight is reported as hidden, and no other topic gains it."""
         return self.apply_curation([{"action": "hide", "topic": topic}])
 
-    def show_topic(self, topic: int | str) -> Self:
+    def unhide_topic(self, topic: int | str) -> Self:
         """Bring a hidden topic back."""
-        return self.apply_curation([{"action": "show", "topic": topic}])
+        return self.apply_curation([{"action": "unhide", "topic": topic}])
 
     def merge_topics(self, *topics: int | str) -> Self:
         """Show topics as one, with the lowest id and the first name among them.
@@ -75,7 +75,7 @@ class Curatable(Estimator):
     def apply_curation(self, steps: Sequence[Mapping[str, Any]]) -> Self:
         """Take more steps: all of them, or none if one is at fault.
 
-        A step is {"action": "name", "topic": 3, "name": "Tax"}, {"action": "hide", "topic": 4}, {"action": "show",
+        A step is {"action": "name", "topic": 3, "name": "Tax"}, {"action": "hide", "topic": 4}, {"action": "unhide",
         "topic": 4} or {"action": "merge", "topics": [1, 7]}. One that changes nothing is not recorded.
         """
         if not isinstance(steps, list | tuple):

@@ -12,7 +12,7 @@ from firth.settings import whole
 Step = dict[str, Any]
 LONGEST_NAME = 200
 
-_KEYS = {"name": ["topic", "name"], "hide": ["topic"], "show": ["topic"], "merge": ["topics"]}
+_KEYS = {"name": ["topic", "name"], "hide": ["topic"], "unhide": ["topic"], "merge": ["topics"]}
 # Control characters, and the halves of characters that stand for undecodable bytes.
 _NOT_TEXT = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -71,7 +71,7 @@ class Choices:
 
     def _take(self, steps: Sequence[Any]) -> None:
         actions: dict[str, Callable[..., Step | None]]
-        actions = {"name": self._name, "hide": self._hide, "show": self._show, "merge": self._merge}
+        actions = {"name": self._name, "hide": self._hide, "unhide": self._unhide, "merge": self._merge}
         for place, step in enumerate(steps, 1):
             try:
                 action = _checked_action(step)
@@ -96,7 +96,7 @@ class Choices:
         self.hidden.add(group)
         return {"topic": group}
 
-    def _show(self, topic: Any) -> Step | None:
+    def _unhide(self, topic: Any) -> Step | None:
         if (group := self.find(topic)) not in self.hidden:
             return None
         self.hidden.remove(group)
@@ -126,7 +126,7 @@ class Choices:
                 "merged. Name or hide them, or fit NMF or LDA."
             )
         if hidden := self.hidden.intersection(groups):
-            raise InputError(f"Topic {min(hidden)} is hidden. Show it again before merging it.")
+            raise InputError(f"Topic {min(hidden)} is hidden. Unhide it before merging it.")
         if self.parents is not None and len({self.parent(group) for group in groups} - {*groups}) > 1:
             raise InputError(
                 f"Topics {listed(groups)} are on different branches of the tree. "

@@ -47,7 +47,7 @@ const ACTIONS = {
       throw new Refusal("The last topic cannot be hidden.");
     topics.get(topic).hidden = true;
   },
-  show(topics, { topic }) {
+  unhide(topics, { topic }) {
     topics.get(topic).hidden = false;
   },
   merge(topics, step) {

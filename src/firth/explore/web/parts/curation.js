@@ -59,7 +59,7 @@ export function curationControls(topic, related) {
         { name: "value" },
       ),
     );
-  const toggle = () => change({ action: topic.hidden ? "show" : "hide", topic: topic.id });
+  const toggle = () => change({ action: topic.hidden ? "unhide" : "hide", topic: topic.id });
   const buttons = h(
     ".actions",
     opener("Rename", "rename", () => nameField(topic), naming, "Save name"),
