@@ -155,7 +155,7 @@ class Word2Vec(VectorModel):
 
     def _loss_for(self, counts: np.ndarray, kept: np.ndarray) -> Loss:
         if self.loss == "negative":
-            return NegativeSampling(counts, int(self.negative), cbow=self.architecture == "cbow")
+            return NegativeSampling(counts, int(self.negative))
         if self.loss == "hierarchical":
             return HierarchicalSoftmax(counts * kept)
         if len(counts) > MOST_SOFTMAX_WORDS:

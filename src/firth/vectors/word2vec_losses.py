@@ -20,8 +20,7 @@ from firth.vectors.cosines import unit
 Outputs = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 _NOISE_EXPONENT = 0.75
-# In CBOW a use meets one vector and not a window of them, so a draw bears more uses.
-_USES_OF_A_DRAW, _USES_IN_CBOW, _FEWEST_DRAWS = 8, 32, 2048
+_USES_OF_A_DRAW, _FEWEST_DRAWS = 8, 2048
 _MOST_PAIRS = 192
 # The sigmoid's slope at one node, against its summed slopes at a word and its negatives.
 _WEIGHT_OF_A_TURN = 1 / 3
@@ -61,8 +60,8 @@ class NegativeSampling(Loss):
     chance of being drawn stays exactly what it was.
     """
 
-    def __init__(self, counts: np.ndarray, n_negatives: int, cbow: bool = False) -> None:
-        self._n_negatives, self._uses = n_negatives, _USES_IN_CBOW if cbow else _USES_OF_A_DRAW
+    def __init__(self, counts: np.ndarray, n_negatives: int) -> None:
+        self._n_negatives = n_negatives
         cumulative = np.cumsum(counts**_NOISE_EXPONENT)
         self._bounds = cumulative[:-1] / cumulative[-1]
         self.n_outputs, self.chance = _round_up(1 + n_negatives, TILE), (1 + n_negatives) * math.log(2)
@@ -71,7 +70,7 @@ class NegativeSampling(Loss):
 
     def reserve(self, words: np.ndarray, key: np.uint64, used: np.ndarray) -> np.ndarray:
         n_draws = len(words) * self._n_negatives
-        size = max(n_draws // self._uses, min(n_draws, _FEWEST_DRAWS))
+        size = max(n_draws // _USES_OF_A_DRAW, min(n_draws, _FEWEST_DRAWS))
         noise = sample_evenly(self._bounds, (int(key) >> 11) / 2**53, size)
         used[words] = used[noise] = True
         return noise
