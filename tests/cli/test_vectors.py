@@ -100,7 +100,7 @@ def test_evaluate_tells_the_kinds_of_file_apart(cli, royals):
     [
         ("similar royals.txt quen", "Did you mean 'queen'?"),
         ("similar absent.bin cat", "no file absent.bin"),
-        ("similar texts.csv cat", "texts.csv, line 1"),
+        ("similar texts.csv cat", "texts.csv looks like documents"),
         ("similar TOPICS river", "holds topics"),
         ("evaluate TOPICS royals.txt", "holds topics"),
         ("topics royals.firth", "holds word vectors"),

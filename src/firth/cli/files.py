@@ -2,8 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Collection, Iterable
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,13 +17,33 @@ if TYPE_CHECKING:
     from firth.topics.base import TopicModel
 
 ModelFile = Annotated[str, typer.Argument(metavar="MODEL", help="A .firth file from firth fit.")]
+_MAKE_ONE = "Make one from it with firth fit or firth embed."
+
+
+@contextmanager
+def opening_model(path: str) -> Iterator[None]:
+    """If what fails to open is named like a file of documents, say which step was missed."""
+    try:
+        yield
+    except FormatError as error:
+        from firth.text.readers.files import extension
+        from firth.text.readers.formats import FORMATS
+
+        # Vectors come as .txt too, and keys and changes as .json.
+        endings = [
+            each for name, format in FORMATS.items() if name not in ("text", "json") for each in format.extensions
+        ]
+        if extension(Path(path)) not in endings:
+            raise
+        raise FormatError(f"{path} looks like documents, not a model. {_MAKE_ONE}") from error
 
 
 def load_model(path: str) -> Any:
     """Topics or vectors."""
-    held = catalog.load(path)
+    with opening_model(path):
+        held = catalog.load(path)
     if held.kind == "corpus":
-        raise FormatError(f"{path} holds a corpus, not a model. Make one from it with firth fit or firth embed.")
+        raise FormatError(f"{path} holds a corpus, not a model. {_MAKE_ONE}")
     return held
 
 

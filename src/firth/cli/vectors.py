@@ -10,7 +10,7 @@ import typer
 
 from firth import catalog
 from firth.cli import interrupts
-from firth.cli.files import check_output, load_model
+from firth.cli.files import check_output, load_model, opening_model
 from firth.cli.groups import with_option_groups
 from firth.cli.inputs import Inputs, Preparing, Reading, open_corpus, say_summary
 from firth.cli.long_runs import Cluster, LongRun, on_cluster
@@ -121,7 +121,8 @@ def open_any(path: str, limit: int | None = None) -> Any:
     from firth.vectors.word_vectors import WordVectors
 
     if not path.lower().endswith(".firth") and not _is_renamed_archive(path):
-        return WordVectors.read(path, limit=limit)
+        with opening_model(path):
+            return WordVectors.read(path, limit=limit)
     held = load_model(path)
     return held.vectors_ if held.kind in catalog.VECTOR_MODELS else held
 
