@@ -13,6 +13,7 @@ from firth.cli.files import ModelFile, load_topic_model
 from firth.cli.terminal import say, show, show_data, show_json
 from firth.cli.topics import AsJson, hidden_note
 from firth.errors import FirthError, InputError, MissingFileError, SettingError
+from firth.wording import with_and
 
 if TYPE_CHECKING:
     from firth.topics.base import TopicModel
@@ -131,10 +132,8 @@ def _curating(path: str) -> Iterator["TopicModel"]:
 
 
 def _described(step: dict[str, Any]) -> str:
-    from firth.topics.curation_steps import listed
-
     if step["action"] == "merge":
-        return f"merge topics {listed(step['topics'])} as topic {step['topics'][0]}"
+        return f"merge topics {with_and(step['topics'])} as topic {step['topics'][0]}"
     if step["action"] != "name":
         return f"{step['action']} topic {step['topic']}"
     return f'name topic {step["topic"]} "{step["name"]}"' if step["name"] else f"unname topic {step['topic']}"

@@ -18,6 +18,7 @@ from firth.cli.terminal import say
 from firth.cli.topics import AsJson, show_topics
 from firth.cli.values import scalar
 from firth.errors import SettingError
+from firth.wording import counted
 
 if TYPE_CHECKING:
     from firth.text import Corpus
@@ -94,9 +95,7 @@ def train(model: "TopicModel", corpus: "Corpus", holding_out: HoldingOut | None 
     (holding_out or HoldingOut()).fit(model, corpus)
     forget_run(model)
     n_topics = len(model.components_)
-    say(
-        f"Found {n_topics:,} topic{'s' * (n_topics != 1)} in {time.monotonic() - start:.1f} s, with seed {model.seed_}."
-    )
+    say(f"Found {counted(n_topics, 'topic')} in {time.monotonic() - start:.1f} s, with seed {model.seed_}.")
 
 
 def save(model: "TopicModel", path: str, *, documents: bool = True) -> None:

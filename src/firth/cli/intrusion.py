@@ -10,6 +10,7 @@ from firth.cli.files import ModelFile, check_output, load_topic_model
 from firth.cli.terminal import say, show, show_json
 from firth.cli.topics import AsJson
 from firth.errors import OutputError, SettingError
+from firth.wording import counted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -63,7 +64,7 @@ def make(
         tasks.write_key(key)
         (write_form if sheet.suffix.lower() == ".xlsx" else write_table)(tasks.sheet(), sheet)
         tasks.write_page(page)
-    say(f"Wrote {len(tasks):,} task{'s' * (len(tasks) != 1)}. Send each judge {output} or {page}.")
+    say(f"Wrote {counted(len(tasks), 'task')}. Send each judge {output} or {page}.")
     say(f"Keep {key} to yourself: firth intrusion score needs it.")
 
 
@@ -85,10 +86,10 @@ def score(
         show_json(table.to_dicts())
     else:
         _show_table(table, overall)
-    n_judges = len(scores.judges)
+    judges = counted(len(scores.judges), "judge")
     (say if as_json else show)(
-        f"Precision is the share of answers that found the intruder: {overall['precision']:.2f} from {n_judges:,} "
-        f"judge{'s' * (n_judges != 1)}. Higher is better; chance is {overall['chance']:.2f}. Intervals are Wilson's."
+        f"Precision is the share of answers that found the intruder: {overall['precision']:.2f} from "
+        f"{judges}. Higher is better; chance is {overall['chance']:.2f}. Intervals are Wilson's."
     )
     if "log_odds" in overall and not as_json:
         show("Log odds is the log of the intruder's share of the document over the chosen topic's. Higher is better.")

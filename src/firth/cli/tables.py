@@ -21,6 +21,7 @@ from firth.cli.model_options import Threads, given
 from firth.cli.terminal import say, show_data
 from firth.cli.topics import AsJson, hidden_note
 from firth.errors import NotFoundError, SettingError
+from firth.wording import counted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -139,7 +140,7 @@ def put_table(table: "pl.DataFrame | Iterable[pl.DataFrame]", output: str | None
 
     with interrupts.writing:
         write_table(counting(), output)
-    say(f"Wrote {n_rows:,} row{'s' * (n_rows != 1)} to {output}.")
+    say(f"Wrote {counted(n_rows, 'row')} to {output}.")
 
 
 def read_like(model: "TopicModel", inputs: list[str], reading: Reading, read: Callable[..., Any]) -> tuple[Any, Any]:

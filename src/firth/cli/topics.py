@@ -9,6 +9,7 @@ import typer
 from firth.cli.details import show_details
 from firth.cli.files import ModelFile, load_topic_model
 from firth.cli.terminal import say, show, show_json, show_list
+from firth.wording import with_and
 
 if TYPE_CHECKING:
     from firth.topics.base import TopicModel
@@ -59,9 +60,7 @@ def show_topics(model: "TopicModel", n_words: int = 10, relevance: float = 1.0, 
 
 
 def hidden_note(view: "CuratedTopics", share_of: str) -> str:
-    from firth.topics.curation_steps import listed
-
-    topics = f"topic{'s' * (len(view.hidden) > 1)} {listed(view.hidden)}"
+    topics = f"topic{'s' * (len(view.hidden) > 1)} {with_and(view.hidden)}"
     return f"Hidden: {topics}, with {view.hidden_share:.1%} of {share_of}."
 
 

@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from firth.wording import counted
+
 # A measure that moves less than this over all the numbers tried is not stretched to look as if it had an opinion.
 # For perplexity it is in natural logs.
 _LEAST_SPAN = {"perplexity": 0.05, "coherence": 0.1, "exclusivity": 0.2, "stability": 0.2}
@@ -61,7 +63,7 @@ def _losses(measure: str, rows: pl.DataFrame) -> np.ndarray:
 
 def _verdict(low: int, best: int, high: int) -> str:
     if low == high:
-        return f"Try {best:,} topic{'s' * int(best != 1)}: of the numbers tried, no other beside it does as well."
+        return f"Try {counted(best, 'topic')}: of the numbers tried, no other beside it does as well."
     return f"Try between {low:,} and {high:,} topics, starting with {best:,}."
 
 

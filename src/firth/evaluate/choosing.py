@@ -21,10 +21,10 @@ from firth.evaluate.splits import SHARE, draw_held_out
 from firth.evaluate.topic_set import TopicSet
 from firth.settings import NONE, list_of, whole
 from firth.text import Corpus, as_corpus
-from firth.text.summary import counted
 from firth.topics.base import MAX_TOPICS, TopicModel
 from firth.topics.lda import LDA
 from firth.topics.probabilistic import ProbabilisticTopicModel
+from firth.wording import counted
 
 MOST_CANDIDATES = 100
 LADDER = (2, 3, 5, 7, 10, 15, 20, 30, 40, 60, 80, 120)

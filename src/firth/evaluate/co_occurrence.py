@@ -16,8 +16,8 @@ from firth.settings import NONE, whole
 from firth.text import Corpus, as_corpus
 from firth.text.conversion import _is_numbered, _recognise
 from firth.text.stream import offsets_of
-from firth.text.summary import counted
 from firth.topics.base import TopicModel
+from firth.wording import counted
 
 WHOLE_DOCUMENT = 2**62
 WINDOWS = {"npmi": 10, "uci": 10, "umass": WHOLE_DOCUMENT, "c_v": 110}

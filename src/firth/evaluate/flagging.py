@@ -11,8 +11,8 @@ from firth.evaluate.matching import similarities
 from firth.evaluate.passages import find_repetitions
 from firth.evaluate.splits import groups_of, is_split
 from firth.evaluate.topic_set import TopicSet, has_documents, normalised, training_rows
-from firth.text.summary import counted
 from firth.topics.base import TopicModel
+from firth.wording import counted
 
 # A topic's place in the set, and the reason.
 Found = Iterator[tuple[int, str]]

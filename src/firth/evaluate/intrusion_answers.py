@@ -10,10 +10,11 @@ import polars as pl
 
 from firth.errors import FirthWarning, InputError
 from firth.evaluate.intrusion_tasks import Task, Tasks
-from firth.text.readers.columns import as_text, find_column, fold, quoted
+from firth.text.readers.columns import as_text, find_column, fold
 from firth.text.readers.files import expand, extension, is_collection
 from firth.text.readers.formats import find_inputs, read_inputs
 from firth.text.readers.table import Options, Remarks
+from firth.wording import quoted
 
 # For each judge, the place of the option chosen in each task that has an answer.
 Answers = dict[str, dict[str, int]]

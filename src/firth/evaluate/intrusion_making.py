@@ -13,10 +13,10 @@ from firth.evaluate.intrusion_answers import option_number, plain
 from firth.evaluate.intrusion_tasks import Task, Tasks
 from firth.settings import whole
 from firth.topics.base import TopicModel
-from firth.topics.curation_steps import listed
 from firth.topics.ranking import largest
 from firth.topics.snippets import excerpt
 from firth.topics.tables import eligible_rows
+from firth.wording import with_and
 
 _WORDS_IN_TASK, _TOPICS_IN_TASK, _WORDS_FOR_TOPIC = 5, 3, 8
 # An intruding word is among this many best words of another topic.
@@ -56,7 +56,7 @@ def word_tasks(model: TopicModel, per_topic: int = 1, *, random_state: Any = 0) 
     if not tasks:
         raise InputError("Word intrusion needs two or more topics that have five words each and differ in them.")
     if short:
-        message = f"Too few words or intruders to make every task for these topics: {listed(short)}."
+        message = f"Too few words or intruders to make every task for these topics: {with_and(short)}."
         warnings.warn(message, FirthWarning, stacklevel=2)
     return _numbered("words", model, tasks, rng)
 

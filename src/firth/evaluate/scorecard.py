@@ -14,8 +14,8 @@ from firth.evaluate.flagging import flag_table
 from firth.evaluate.splits import is_split
 from firth.evaluate.topic_set import N_TOP_WORDS, TopicSet, has_documents, held_out_mask, training_corpus
 from firth.text import Corpus
-from firth.text.summary import counted
 from firth.topics.base import TopicModel
+from firth.wording import counted
 
 # Fewer than the library takes, since the longest few documents would take most of the time.
 _LONGEST_WHOLE_DOCUMENT = 2000

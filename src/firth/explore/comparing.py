@@ -13,8 +13,8 @@ from firth import study
 from firth.errors import FirthError, FirthWarning
 from firth.explore.opening import Options
 from firth.plot import charts
-from firth.text.summary import counted
 from firth.topics.base import TopicModel
+from firth.wording import counted
 
 # Python has one handler of warnings for all its threads.
 _catching = threading.Lock()

@@ -12,9 +12,9 @@ from typing import Any
 from firth.estimator import plain
 from firth.explore import columns
 from firth.explore.topics import Topics
-from firth.text.summary import counted
 from firth.topics.base import TopicModel
 from firth.topics.columns import COLUMN, required
+from firth.wording import counted
 
 # These do not change what a model learns.
 _UNLISTED = ("n_jobs", "verbose", "random_state")

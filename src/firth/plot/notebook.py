@@ -9,8 +9,8 @@ import jinja2
 
 from firth.plot.shown import Shown, require
 from firth.plot.theme import PALETTE
-from firth.text.summary import counted
 from firth.topics.snippets import excerpt
+from firth.wording import counted
 
 _TOPICS, _WORDS, _DOCUMENTS, _COLUMNS, _EXAMPLES = 30, 8, 5, 5, 5
 _LONGEST_TEXT = 20_000

@@ -17,8 +17,8 @@ from firth.study import recipe
 from firth.study.citations import Citations
 from firth.text import Corpus
 from firth.text.languages import NAMES
-from firth.text.summary import counted
 from firth.topics.base import TopicModel
+from firth.wording import counted, with_and
 
 _MOST_LISTED = 10
 _PRIORS = {
@@ -115,7 +115,7 @@ def _effects(effects: pl.DataFrame, citations: Citations) -> Iterator[str]:
 
 def left_out(record: dict[str, Any]) -> str:
     """How many documents a row of effects or shares had to leave out, and why."""
-    return _listed(f"{record[key]:,} {reason}" for key, reason in _LEFT_OUT.items() if record[key])
+    return with_and(f"{record[key]:,} {reason}" for key, reason in _LEFT_OUT.items() if record[key])
 
 
 def _input(corpus: Corpus) -> Iterator[str]:
@@ -144,9 +144,9 @@ def _preparation(corpus: Corpus) -> Iterator[str]:
         steps += [f"the stop list had {counted(len(tokenizer.stop_words), 'word')}"] * bool(tokenizer.stop_words)
         if extra := options.get("extra_stop_words"):
             steps[-1] += (
-                f" (including {_listed(extra) if len(extra) <= _MOST_LISTED else f'{len(extra):,} of our own'})"
+                f" (including {with_and(extra) if len(extra) <= _MOST_LISTED else f'{len(extra):,} of our own'})"
             )
-        yield f"The text was tokenised as {NAMES[tokenizer.language].title()}{'; ' * bool(steps)}{_listed(steps)}."
+        yield f"The text was tokenised as {NAMES[tokenizer.language].title()}{'; ' * bool(steps)}{with_and(steps)}."
     # Stop words and the like go before phrases are formed, and frequencies are counted after.
     by_frequency = {name: amount for name, amount in summary.removed.items() if name.startswith("`")}
     by_kind = {name: amount for name, amount in summary.removed.items() if name not in by_frequency}
@@ -209,12 +209,12 @@ def _fit(model: Any, citations: Citations) -> Iterator[str]:
     settings = recipe.settings_of(model)
     settings = {key: getattr(model, key) for key in ("weighting",) if hasattr(model, key)} | settings
     others = [f"{key} = {value!r}" for key, value in settings.items() if key not in told and value is not None]
-    yield f"Other settings were {_listed([*others, 'otherwise the defaults']) if others else 'the defaults'}."
+    yield f"Other settings were {with_and([*others, 'otherwise the defaults']) if others else 'the defaults'}."
 
 
 def _priors(model: TopicModel) -> str:
     priors = {key: getattr(model, f"{key}_", getattr(model, key, None)) for key in _PRIORS}
-    return _listed(f"{_prior(value)} on the {_PRIORS[key]}" for key, value in priors.items() if value is not None)
+    return with_and(f"{_prior(value)} on the {_PRIORS[key]}" for key, value in priors.items() if value is not None)
 
 
 def _prior(value: Any) -> str:
@@ -226,9 +226,9 @@ def _prior(value: Any) -> str:
 
 def _curation(model: TopicModel) -> Iterator[str]:
     view = model.curated()
-    done = [f"merged topics {_listed(map(str, group))}" for group in view._choices.members.values() if len(group) > 1]
+    done = [f"merged topics {with_and(group)}" for group in view._choices.members.values() if len(group) > 1]
     if view.hidden:
-        topics = f"topic{'s' * (len(view.hidden) > 1)} {_listed(map(str, view.hidden))}"
+        topics = f"topic{'s' * (len(view.hidden) > 1)} {with_and(view.hidden)}"
         done.append(f"set aside {topics} ({view.hidden_share:.1%} of {model._share_of})")
     fitted_names = view._choices.fitted_names
     if n_named := sum(
@@ -241,14 +241,9 @@ def _curation(model: TopicModel) -> Iterator[str]:
 def _software(model: TopicModel) -> str:
     versions = [f"{name} {number}" for name, number in getattr(model, "versions_", {}).items()]
     software = (
-        f"{versions[0]} with {_listed(versions[1:])}" if versions else "firth, in a version that was not recorded"
+        f"{versions[0]} with {with_and(versions[1:])}" if versions else "firth, in a version that was not recorded"
     )
     return f"The software was {software}; the fit's fingerprint is {model.fingerprint()}."
-
-
-def _listed(items: Iterable[str]) -> str:
-    *most, last = [*items] or [""]
-    return f"{', '.join(most)} and {last}" if most else last
 
 
 def _content_hash(corpus: Corpus) -> str:

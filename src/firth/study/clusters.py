@@ -8,8 +8,8 @@ import polars as pl
 from firth.errors import FirthWarning, InputError
 from firth.evaluate.splits import is_split
 from firth.text import Corpus
-from firth.text.readers.columns import quoted
 from firth.topics import columns
+from firth.wording import quoted
 
 # A column with nearly as many values as there are clusters would change little, and may nest by chance.
 _MOST_GROUPS_A_CLUSTER = 0.75

@@ -15,11 +15,11 @@ from firth.study.design import metadata_of
 from firth.study.outcomes import document_shares
 from firth.study.passages import passage
 from firth.text import Corpus
-from firth.text.readers.columns import quoted
 from firth.topics import columns
 from firth.topics.base import TopicModel
 from firth.topics.ranking import largest
 from firth.topics.tables import eligible_rows
+from firth.wording import quoted
 
 _CELLS_A_BLOCK = 2**21
 # Added to a document's length when an example is chosen, so that a heading of two words does not win.

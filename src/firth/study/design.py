@@ -14,9 +14,9 @@ from firth.study import clusters, variables
 from firth.study.variables import MAX_TERMS, Variable
 from firth.text import Corpus
 from firth.text.inputs import metadata_frame
-from firth.text.readers.columns import quoted
 from firth.topics import columns
 from firth.topics.tables import eligible_rows
+from firth.wording import quoted
 
 Columns = str | Sequence[str] | None
 

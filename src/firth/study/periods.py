@@ -9,8 +9,9 @@ import polars as pl
 from firth.errors import InputError, SettingError
 from firth.settings import NONE, whole
 from firth.study import variables
-from firth.text.readers.columns import as_text, quoted
+from firth.text.readers.columns import as_text
 from firth.topics import columns
+from firth.wording import quoted
 
 MAX_GROUPS = 12
 # Up to so many different numbers or dates are each a period, unless the user says otherwise.

@@ -16,8 +16,9 @@ from firth.study import outcomes
 from firth.study.design import Columns, Design, Question
 from firth.study.refits import matched_refits
 from firth.study.regression import ClusteredFit, Estimates
-from firth.text.readers.columns import fold, quoted
+from firth.text.readers.columns import fold
 from firth.topics.base import TopicModel
+from firth.wording import quoted
 
 LEVEL = 0.05
 # The settings by which a model fits its mixtures to a column.

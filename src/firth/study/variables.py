@@ -10,9 +10,10 @@ import polars as pl
 from scipy.interpolate import CubicSpline
 
 from firth.errors import InputError, NotFoundError
-from firth.text.readers.columns import as_text, fold, quoted
+from firth.text.readers.columns import as_text, fold
 from firth.text.readers.numbers import has_codes, parse_numbers
 from firth.topics import columns
+from firth.wording import quoted
 
 MAX_TERMS = 300
 _POINTS, _MOST_LISTED = 50, 5

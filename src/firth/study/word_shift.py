@@ -20,7 +20,6 @@ from firth.study.moves import Moves, common_words, counts_of
 from firth.study.periods import divide
 from firth.text import Corpus
 from firth.text.lexicon import Encoded
-from firth.text.readers.columns import quoted
 from firth.text.stream import offsets_of, ranges
 from firth.topics import columns
 from firth.topics.tables import eligible_rows
@@ -29,6 +28,7 @@ from firth.vectors.base import VectorModel
 from firth.vectors.ppmi_svd import PPMISVD
 from firth.vectors.preparation import word_counts
 from firth.vectors.word_vectors import WordVectors
+from firth.wording import quoted
 
 DIM = 100
 # With few words to a dimension, the rotation could hide any change.

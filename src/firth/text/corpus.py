@@ -37,8 +37,9 @@ from firth.text.splitting import (
 )
 from firth.text.stored_texts import StoredTexts
 from firth.text.stream import offsets_of, take_rows
-from firth.text.summary import Summary, counted
+from firth.text.summary import Summary
 from firth.text.tallying import count_cells, tally
+from firth.wording import counted
 
 _FEW_TOKENS = 1 << 24
 

@@ -21,7 +21,7 @@ from firth.text.readers.count_formats import read_ldac, read_matrix_market, read
 from firth.text.readers.numbered_lines import open_lines
 from firth.text.readers.table import Remarks
 from firth.text.readers.vocabulary_files import companions, read_vocabulary
-from firth.text.summary import counted
+from firth.wording import counted
 
 COUNT_READERS = {"ldac": read_ldac, "uci": read_uci, "mm": read_matrix_market}
 _FILTERS = [option.name for option in fields(Filters)]

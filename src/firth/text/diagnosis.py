@@ -10,7 +10,8 @@ from firth.text.boilerplate import Boilerplate
 from firth.text.census import Census
 from firth.text.preparation import Preparation
 from firth.text.readers.cells import Column
-from firth.text.summary import counted, quoted
+from firth.text.summary import aside
+from firth.wording import counted
 
 _SHORT_TEXT = 5
 _LONG_TEXT = 1000
@@ -64,7 +65,7 @@ def _duplicates(texts: Column, first_copies: np.ndarray, n_tokens: np.ndarray) -
         return None
     return (
         f"Found {counted(is_copy.sum(), 'duplicate')} of earlier rows; one text occurs {copies[worst] + 1:,} times"
-        f"{quoted(texts[worst][:200])}. `deduplicate=True` counts each text once and keeps every row."
+        f"{aside(texts[worst][:200])}. `deduplicate=True` counts each text once and keeps every row."
     )
 
 
@@ -72,7 +73,7 @@ def _boilerplate(found: Boilerplate | None) -> str | None:
     if found is None:
         return None
     return (
-        f"About {found.share:.0%} of the texts share a passage that looks like boilerplate{quoted(found.text)}. "
+        f"About {found.share:.0%} of the texts share a passage that looks like boilerplate{aside(found.text)}. "
         f'Remove it with `strip="{found.pattern}"`.'
     )
 

@@ -16,8 +16,9 @@ from firth.errors import InputError, SettingError
 from firth.settings import whole
 from firth.text.spilling import Part
 from firth.text.stream import Kind, Stream, intern
-from firth.text.summary import counted, quoted
+from firth.text.summary import aside
 from firth.text.tallying import tally
+from firth.wording import counted
 
 # Below either size the "auto" rules remove nothing.
 _REAL_DOCUMENTS, _REAL_WORDS = 50, 2000
@@ -84,7 +85,7 @@ class Filters:
                     f"{fewest:,} to {most:,} of them. Loosen that filter or leave it out."
                 )
         shown = pl.concat(kept).sort("word", "key")
-        notes = [f"Some words were too common to keep{quoted(', '.join(sorted(too_common)))}."] if too_common else []
+        notes = [f"Some words were too common to keep{aside(', '.join(sorted(too_common)))}."] if too_common else []
         amounts = {name: dict(amount) for name, amount in removed.items() if amount["words"]}
         return Vocabulary(shown["word"], shown["key"], amounts, notes)
 

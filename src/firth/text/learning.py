@@ -23,8 +23,9 @@ from firth.text.readers.cells import Column, bounds
 from firth.text.shelf import Shelf
 from firth.text.spilling import Counts, Part
 from firth.text.stream import Stream
-from firth.text.summary import Summary, counted
+from firth.text.summary import Summary
 from firth.text.tokenizer import Tokenizer
+from firth.wording import counted
 
 # Given a label for the progress display, a task and its items, it gives the results in order.
 Run = Callable[[str, Callable[[Any], Any], Iterable[Any]], Iterator[Any]]

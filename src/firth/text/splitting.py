@@ -14,8 +14,8 @@ from firth.text.lexicon import Lexicon
 from firth.text.scanning import BATCH_BYTES, row_batches
 from firth.text.stream import Kind, concatenate, offsets_of
 from firth.text.stripping import blank_out
-from firth.text.summary import counted
 from firth.text.tokenizer import Tokenizer
+from firth.wording import counted
 
 Split = Literal["paragraph"] | int | None
 

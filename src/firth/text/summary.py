@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from firth.wording import counted
+
 
 @dataclass(frozen=True)
 class Summary:
@@ -43,11 +45,7 @@ class Summary:
         return replace(self, notes=[*map(_unquote, self.notes)], warnings=[*map(_unquote, self.warnings)])
 
 
-def counted(number: float, noun: str) -> str:
-    return f"{number:,.0f} {noun}{'' if number == 1 else 's'}"
-
-
-def quoted(text: str, limit: int = 70) -> str:
+def aside(text: str, limit: int = 70) -> str:
     """An aside that quotes the documents, in the one form that `_without_quotes` can take out again."""
     text = " ".join(re.sub(r"[“”`\x00-\x1f\x7f-\x9f]", " ", text).split())
     return f" (“{text[:limit]}{'…' if len(text) > limit else ''}”)"

@@ -8,11 +8,12 @@ import polars as pl
 from firth.errors import InputError, NotFoundError
 from firth.settings import Rule
 from firth.text.readers import find_column
-from firth.text.readers.columns import fold, quoted
+from firth.text.readers.columns import fold
 from firth.text.readers.dates import parse_dates, split_dates
 from firth.text.readers.numbers import parse_numbers
 from firth.text.readers.table import Options, Remarks, Table
 from firth.text.readers.values import type_column
+from firth.wording import quoted
 
 COLUMN = Rule(lambda x: isinstance(x, str), "the name of a column")
 

@@ -10,9 +10,10 @@ import scipy.sparse
 
 from firth.errors import FirthWarning, FormatError, InputError
 from firth.stored import stored_record
-from firth.text.readers.columns import as_text, quoted
+from firth.text.readers.columns import as_text
 from firth.text.readers.numbers import has_codes, parse_numbers
 from firth.topics import columns
+from firth.wording import quoted
 
 OPTION = "prevalence"
 MAX_LEVELS = 500

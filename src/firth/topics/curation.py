@@ -12,11 +12,11 @@ from firth.errors import InputError
 from firth.estimator import Estimator
 from firth.settings import whole
 from firth.text import Corpus
-from firth.text.summary import counted
 from firth.topics import naming
 from firth.topics.curation_steps import Choices, Step
 from firth.topics.curation_tables import column_for_each_topic, row_for_each_topic
 from firth.topics.curation_view import CuratedTopics
+from firth.wording import counted
 
 
 class Curatable(Estimator):

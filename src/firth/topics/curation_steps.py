@@ -8,6 +8,7 @@ from typing import Any
 
 from firth.errors import FirthError, InputError, NotFoundError
 from firth.settings import whole
+from firth.wording import with_and
 
 Step = dict[str, Any]
 LONGEST_NAME = 200
@@ -59,7 +60,7 @@ class Choices:
         wanted = " ".join(topic.split()) if isinstance(topic, str) else None
         named = [group for group, name in self.names.items() if name and " ".join(name.split()) == wanted]
         if len(named) > 1:
-            raise NotFoundError(f"Topics {listed(named)} are all named {topic!r}. Give an id.")
+            raise NotFoundError(f"Topics {with_and(named)} are all named {topic!r}. Give an id.")
         if not named:
             raise NotFoundError(f"There is no topic {brief(topic)}. The ids run from 0 to {last}.")
         return named[0]
@@ -129,14 +130,9 @@ class Choices:
             raise InputError(f"Topic {min(hidden)} is hidden. Unhide it before merging it.")
         if self.parents is not None and len({self.parent(group) for group in groups} - {*groups}) > 1:
             raise InputError(
-                f"Topics {listed(groups)} are on different branches of the tree. "
+                f"Topics {with_and(groups)} are on different branches of the tree. "
                 "Merge a topic with its parent, or with topics that have the same parent."
             )
-
-
-def listed(topics: Iterable[int]) -> str:
-    *most, last = map(str, topics)
-    return f"{', '.join(most)} and {last}" if most else last
 
 
 def _checked_action(step: Any) -> str:

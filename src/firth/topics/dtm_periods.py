@@ -13,8 +13,9 @@ import polars as pl
 from firth.errors import FirthWarning, FormatError, InputError, NotFoundError
 from firth.stored import stored_record
 from firth.text import Corpus
-from firth.text.readers.columns import fold, quoted
+from firth.text.readers.columns import fold
 from firth.topics import columns
+from firth.wording import quoted
 
 OPTION = "time"
 MAX_PERIODS = 1000

@@ -16,10 +16,10 @@ from firth.kernels.simd import pad_rows
 from firth.settings import NONE, Rule, number, whole
 from firth.stored import stored_array, stored_trace
 from firth.text import Corpus
-from firth.text.summary import counted
 from firth.topics.base import TopicModel
 from firth.topics.weighting import WEIGHTING, weigh, word_weights
 from firth.vectors.svd import Factors, truncated_svd
+from firth.wording import counted
 
 
 class MatrixModel(TopicModel):

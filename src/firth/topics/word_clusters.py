@@ -19,8 +19,8 @@ from firth.topics.centres import Centres
 from firth.topics.matrix import IterativeMatrixModel
 from firth.topics.weighting import unit_rows
 from firth.vectors.svd import truncated_svd
-from firth.vectors.word_lists import some_of
 from firth.vectors.word_vectors import WordVectors
+from firth.wording import quoted
 
 _VECTORS = Rule(lambda x: isinstance(x, WordVectors | str | os.PathLike), "word vectors or a file of them")
 
@@ -155,9 +155,9 @@ def _look_up(vectors: WordVectors, words: list[str]) -> tuple[np.ndarray, csr_ma
     matrix = csr_matrix(vectors.matrix[rows])
     found = (rows >= 0) & (np.diff(matrix.indptr) > 0)
     if not found.any():
-        raise InputError(f"`vectors=` has none of the documents' words, such as {some_of(words)}.")
+        raise InputError(f"`vectors=` has none of the documents' words, such as {quoted(words, 5)}.")
     if missing := [word for word, has_one in zip(words, found, strict=True) if not has_one]:
-        message = f"{len(missing):,} of {len(words):,} words have no vector, and so no topic: {some_of(missing)}."
+        message = f"{len(missing):,} of {len(words):,} words have no vector, and so no topic: {quoted(missing, 5)}."
         warnings.warn(message, FirthWarning, stacklevel=6)
     return found, unit_rows(matrix[found])
 

@@ -20,7 +20,7 @@ from firth.text.inputs import count_matrix
 from firth.text.lending import Documents, bare_corpus, hold, lend
 from firth.text.stream import offsets_of
 from firth.vectors.preparation import training_corpus, vector_corpus, word_counts
-from firth.vectors.word_lists import some_of
+from firth.wording import quoted
 
 __all__ = ["WordContexts", "count_contexts", "pmi"]
 
@@ -134,7 +134,7 @@ def _chosen(corpus: Corpus, words: Any, option: str) -> np.ndarray:
     listed = sorted(words) if isinstance(words, set | frozenset) else list(words)
     ids = corpus.lexicon._ids_of(listed)
     if missing := [word for word, found in zip(listed, ids, strict=True) if found < 0]:
-        raise NotFoundError(f"`{option}=` has words that the vocabulary lacks: {some_of(missing)}.")
+        raise NotFoundError(f"`{option}=` has words that the vocabulary lacks: {quoted(missing, 5)}.")
     return np.array(list(dict.fromkeys(ids.tolist())))
 
 

@@ -17,7 +17,7 @@ from firth.errors import FirthWarning, FormatError, InputError, MissingFileError
 from firth.expansion import unzipped
 from firth.vectors.entries import CHUNK_BYTES, Entries, Entry, ends_in_a_fraction, entries_of
 from firth.vectors.storage import LARGEST_VALUE
-from firth.vectors.word_lists import some_of
+from firth.wording import quoted
 
 
 class _Oddities:
@@ -50,8 +50,8 @@ def read_vectors(
         _warn(f"{path}, {entries.unit} {first.place:,}: {_decoded(first.word)[:60]!r} {what}{more}.")
     if missing := [word for word in wanted or [] if word not in rows]:
         if not rows:
-            raise NotFoundError(f"{path} has none of `words=`, which must match in letter case: {some_of(missing)}.")
-        _warn(f"{path} has no vector for {some_of(missing)}.")
+            raise NotFoundError(f"{path} has none of `words=`, which must match in letter case: {quoted(missing, 5)}.")
+        _warn(f"{path} has no vector for {quoted(missing, 5)}.")
     return list(rows), np.frombuffer(values, np.float32).reshape(len(rows), entries.dim)
 
 

@@ -2,7 +2,7 @@
 
 import csv
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from firth.errors import InputError, MissingFileError, SettingError
@@ -46,9 +46,3 @@ def cells(line: str, delimiter: str) -> list[str]:
         return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
     except csv.Error:
         return [line]
-
-
-def some_of(words: Sequence[str], n: int = 5) -> str:
-    """The first few words, for a message."""
-    more = f" and {len(words) - n:,} more" if len(words) > n else ""
-    return ", ".join(repr(word[:40]) for word in words[:n]) + more

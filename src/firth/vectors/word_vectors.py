@@ -24,8 +24,9 @@ from firth.vectors.cosines import ANALOGY_METHOD, Cosines, best, dense, unit
 from firth.vectors.preparation import reordered
 from firth.vectors.reading import read_vectors
 from firth.vectors.weat import Association, effect_size, permutation_test
-from firth.vectors.word_lists import WordList, some_of, word_list
+from firth.vectors.word_lists import WordList, word_list
 from firth.vectors.writing import write_vectors
+from firth.wording import quoted
 
 Ranking = list[tuple[str, float]]
 
@@ -147,7 +148,7 @@ class WordVectors(Displayed):
         if shared := sorted({*xs} & {*ys} | {*a_rows} & {*b_rows}):
             raise InputError(f"The lists that are compared must differ, but both have {self.words[shared[0]]!r}.")
         if missing := [word for words in lists.values() for word in words if word not in self]:
-            warnings.warn(f"Left out for want of a vector: {some_of(missing)}.", FirthWarning, stacklevel=2)
+            warnings.warn(f"Left out for want of a vector: {quoted(missing, 5)}.", FirthWarning, stacklevel=2)
         targets, towards, away = (dense(self._cosines.unit_rows(rows)) for rows in (xs + ys, a_rows, b_rows))
         leanings = np.einsum("wd,d->w", targets, towards.mean(0, np.float64) - away.mean(0, np.float64))
         p_value, exact = permutation_test(leanings, len(xs), n_permutations, random_state)
@@ -196,7 +197,7 @@ class WordVectors(Displayed):
     def _known_rows(self, words: list[str], option: str) -> list[int]:
         rows = [row for row in dict.fromkeys(map(self._find, words)) if row is not None]
         if not rows:
-            raise NotFoundError(f"No word of `{option}=` has a vector: {some_of(words)}.")
+            raise NotFoundError(f"No word of `{option}=` has a vector: {quoted(words, 5)}.")
         return rows
 
     def _direction(self, query: Any) -> np.ndarray:

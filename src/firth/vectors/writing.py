@@ -19,7 +19,7 @@ from firth.errors import FirthWarning, InputError, SettingError
 from firth.settings import NONE, one_of
 from firth.text.readers.files import extension
 from firth.vectors.cosines import dense
-from firth.vectors.word_lists import some_of
+from firth.wording import quoted
 
 FORMATS = {".bin": "binary", ".txt": "text", ".vec": "text", ".glove": "glove"}
 
@@ -68,10 +68,10 @@ def _spellings(words: list[str], format: str) -> list[bytes]:
                 f"This format needs '_' for the spaces in a word, and then {Counter(spelt).most_common(1)[0][0]!r} "
                 "would occur twice. A .firth file holds any word."
             )
-        warnings.warn(f"Wrote '_' for the white space in {some_of(changed)}.", FirthWarning, stacklevel=4)
+        warnings.warn(f"Wrote '_' for the white space in {quoted(changed, 5)}.", FirthWarning, stacklevel=4)
     if spaced := [word for word in spelt if " " in word]:
         message = (
-            f"firth reads back words with spaces ({some_of(spaced)}), but gensim does not. A .bin file suits both."
+            f"firth reads back words with spaces ({quoted(spaced, 5)}), but gensim does not. A .bin file suits both."
         )
         warnings.warn(message, FirthWarning, stacklevel=4)
     return [word.encode() for word in spelt]

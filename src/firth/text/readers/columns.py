@@ -9,6 +9,7 @@ import polars as pl
 from firth.errors import InputError, NotFoundError
 from firth.text.readers.cells import Cells, Column
 from firth.text.readers.table import Options, Remarks, is_blank
+from firth.wording import quoted
 
 TEXT_NAMES = frozenset(
     name + plural
@@ -23,12 +24,6 @@ _WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]{1,2}|\p{L}[^\s\p{Han}\p{Hira
 def fold(name: str) -> str:
     """The form in which two spellings of a name are equal."""
     return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", name).casefold()).strip()
-
-
-def quoted(names: Iterable[str], limit: int = 30) -> str:
-    """Names or values for a one-line message."""
-    shown = [repr(name if len(name) <= 60 else name[:57] + "...") for name in names]
-    return ", ".join(shown[:limit]) + (f" and {len(shown) - limit:,} more" if len(shown) > limit else "")
 
 
 def find_column(columns: Sequence[str], name: str, where: str) -> str:

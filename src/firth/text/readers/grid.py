@@ -9,8 +9,9 @@ from statistics import median_low
 import polars as pl
 
 from firth.text.readers.cells import Cells, Column
-from firth.text.readers.columns import fold, names_a_column, quoted
+from firth.text.readers.columns import fold, names_a_column
 from firth.text.readers.table import Options, Remarks, is_blank
+from firth.wording import quoted
 
 Row = Sequence[str]
 SAMPLE_ROWS = 100

@@ -8,11 +8,11 @@ from collections.abc import Iterable
 import polars as pl
 
 from firth.text.readers.cells import Column
-from firth.text.readers.columns import quoted
 from firth.text.readers.dates import has_short_years, parse_dates, split_dates
 from firth.text.readers.numbers import has_codes, parse_numbers
 from firth.text.readers.table import Options, Remarks, Table
 from firth.text.shelf import Shelf
+from firth.wording import quoted
 
 # These mean "no value" only among numbers and dates: among countries, NA is Namibia.
 _MISSING = r"(?i)^(?:|n/?a|n\.a\.|nan|nat|null|none|[-–—.?]|\\N|#(?:n/a|div/0!|value!|ref!|num!|null!|name\?))$"

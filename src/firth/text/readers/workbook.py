@@ -8,11 +8,12 @@ import polars as pl
 from firth.errors import NotFoundError
 from firth.expansion import check_zip
 from firth.text.readers.cells import Cells
-from firth.text.readers.columns import fold, names_a_column, quoted
+from firth.text.readers.columns import fold, names_a_column
 from firth.text.readers.files import InputFile
 from firth.text.readers.grid import SAMPLE_ROWS, Row, find_header, n_filled, name_columns, remark_on_header
 from firth.text.readers.sheet_extent import check_extent
 from firth.text.readers.table import Options, Remarks, Table, is_blank
+from firth.wording import quoted
 
 
 class _Sheet(NamedTuple):
