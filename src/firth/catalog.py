@@ -39,7 +39,7 @@ KINDS = {
 def model_class(name: str) -> Any:
     """The class of a topic model, by its name or its class's, in any letter case and with or without hyphens."""
     for kind, target in TOPIC_MODELS.items():
-        if _letters(name) in (_letters(kind), _letters(target.partition(":")[2])):
+        if bare_name(name) in (bare_name(kind), bare_name(target.partition(":")[2])):
             return pkgutil.resolve_name(target)
     raise NotFoundError(f"There is no model '{name}'. Choose from: {', '.join(TOPIC_MODELS)}.")
 
@@ -59,5 +59,5 @@ def load(path: str | os.PathLike[str]) -> Any:
         return stored_class._from_state(state | {"path": path})
 
 
-def _letters(name: str) -> str:
+def bare_name(name: str) -> str:
     return "".join(filter(str.isalnum, name.lower()))

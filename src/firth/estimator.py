@@ -19,13 +19,12 @@ from firth.engine.memory import Footprint, require_memory
 from firth.engine.versions import library_versions
 from firth.errors import FirthError, SettingError
 from firth.forks import fork_safe_methods
-from firth.settings import FLAG, NONE, Rule, whole
+from firth.settings import FLAG, N_JOBS, NONE, Rule, whole
 from firth.stored import stored_value
 from firth.text import Corpus
 from firth.text.digests import digests
 
 _GENERATOR = Rule(lambda x: isinstance(x, np.random.RandomState | np.random.Generator), "a NumPy generator")
-_THREADS = Rule(lambda x: x != 0 and whole(-1024, 1024).accepts(x), "a whole number up to 1,024 (-1 for every core)")
 _SEED_NUMBER = whole(0, 2**64 - 1)
 SEED = _SEED_NUMBER | _GENERATOR | NONE
 
@@ -42,7 +41,7 @@ class Estimator(BaseEstimator):
     """
 
     kind: ClassVar[str]
-    _rules: ClassVar[dict[str, Rule]] = {"random_state": SEED, "n_jobs": _THREADS | NONE, "verbose": FLAG}
+    _rules: ClassVar[dict[str, Rule]] = {"random_state": SEED, "n_jobs": N_JOBS, "verbose": FLAG}
     # Whether `_fit` gives its heavy work to `Engine.everywhere`.
     _spreads: ClassVar[bool] = False
 
@@ -77,7 +76,7 @@ class Estimator(BaseEstimator):
             )
 
     def _engine(self) -> Engine:
-        self._rules["n_jobs"].check("n_jobs", self.n_jobs)
+        N_JOBS.check("n_jobs", self.n_jobs)
         return spreading_engine(self.n_jobs, verbose=self.verbose)
 
     def _engine_to_fit(self, corpus: Corpus) -> Engine:

@@ -61,3 +61,8 @@ def _is(value: Any, kind: type) -> bool:
 
 def _span(low: float, high: float) -> str:
     return f"of at least {low:,}" if high == math.inf else f"from {low:,} to {high:,}"
+
+
+N_JOBS = (
+    Rule(lambda x: x != 0 and whole(-1024, 1024).accepts(x), "a whole number up to 1,024 (-1 for every core)") | NONE
+)

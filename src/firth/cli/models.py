@@ -38,8 +38,8 @@ def models(
 
 
 def _named(name: str) -> Any:
-    letters = catalog._letters(name)
-    if target := catalog.VECTOR_MODELS.get(_ALIASES.get(letters, letters)):
+    bare = catalog.bare_name(name)
+    if target := catalog.VECTOR_MODELS.get(_ALIASES.get(bare, bare)):
         return pkgutil.resolve_name(target)
     try:
         return catalog.model_class(name)

@@ -9,12 +9,11 @@ import numpy as np
 
 from firth.engine import Engine, row_shards
 from firth.errors import FirthWarning, InputError, SettingError
-from firth.estimator import Estimator
 from firth.evaluate.topic_set import N_TOP_WORDS, TopicSet, training_corpus
 from firth.kernels.windows import Listings, count_windows
-from firth.settings import NONE, whole
+from firth.settings import N_JOBS, NONE, whole
 from firth.text import Corpus, as_corpus
-from firth.text.conversion import _is_numbered, _recognise
+from firth.text.conversion import is_numbered, recognise
 from firth.text.stream import offsets_of
 from firth.topics.base import TopicModel
 from firth.wording import counted
@@ -62,7 +61,7 @@ def coherence(
         raise SettingError(f"`measure=` must be one of {', '.join(WINDOWS)}, not {brief(measure)}.")
     (whole(2, MOST_WORDS) | NONE).check("n_words", n_words)
     (whole(2, WHOLE_DOCUMENT) | NONE).check("window", window)
-    Estimator._rules["n_jobs"].check("n_jobs", n_jobs)
+    N_JOBS.check("n_jobs", n_jobs)
     if isinstance(model, TopicModel):
         topics = TopicSet.fitted(model)
         words, corpus = topics.words(topics.top_columns(n_words or N_TOP_WORDS)), reference_corpus(model, corpus)
@@ -80,9 +79,9 @@ def reference_corpus(model: TopicModel, X: Any) -> Corpus:
     if X is None:
         return training_corpus(model)
     if isinstance(X, Corpus):
-        stands = not _is_numbered(X.lexicon)
+        stands = not is_numbered(X.lexicon)
     else:
-        form, X = _recognise(X) if isinstance(X, Iterable) else ("other", X)
+        form, X = recognise(X) if isinstance(X, Iterable) else ("other", X)
         stands = form == "tokens"
     return as_corpus(X, lexicon=None if stands else model.corpus_.lexicon)
 

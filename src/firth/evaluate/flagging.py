@@ -10,7 +10,7 @@ from scipy.special import rel_entr
 from firth.evaluate.matching import similarities
 from firth.evaluate.passages import find_repetitions
 from firth.evaluate.splits import groups_of, is_split
-from firth.evaluate.topic_set import TopicSet, has_documents, normalised, training_rows
+from firth.evaluate.topic_set import TopicSet, normalised, training_rows
 from firth.topics.base import TopicModel
 from firth.wording import counted
 
@@ -43,7 +43,7 @@ def flag_table(topics: TopicSet) -> pl.DataFrame:
 
 
 def _boilerplate(topics: TopicSet, rows: np.ndarray) -> Found:
-    if not has_documents(topics.model.corpus_):
+    if not topics.model.corpus_._has_documents:
         return
     for place, share, n_documents, words in find_repetitions(topics, rows):
         example = f"“{' '.join(words)}” in {n_documents:,} documents"

@@ -9,7 +9,7 @@ from firth.engine import random_key
 from firth.errors import FirthWarning, InputError
 from firth.estimator import draw_seed
 from firth.evaluate.splits import signatures
-from firth.evaluate.topic_set import has_documents, held_out_mask, training_rows
+from firth.evaluate.topic_set import held_out_mask, training_rows
 from firth.kernels.hidden_places import place_hidden
 from firth.kernels.left_to_right import log_probability
 from firth.kernels.mixtures import Rows, hide_half
@@ -100,7 +100,7 @@ def whole_documents(model: LDA, corpus: Corpus, n_samples: int, seed: int) -> np
 def count_trained_on(model: TopicModel, corpus: Corpus) -> int:
     """How many of these documents, in the model's vocabulary, are among those that it was fitted on."""
     own, rows = model.corpus_, training_rows(model)
-    if has_documents(own):
+    if own._has_documents:
         return int(np.isin(signatures(corpus), signatures(own)[rows]).sum())
     # Of its documents, such a model has kept only the ids and lengths.
     return len(rows) if own.ids == corpus.ids and np.array_equal(own.n_tokens, corpus.n_tokens) else 0
@@ -110,7 +110,7 @@ def own_held_out(model: TopicModel) -> Corpus:
     model._check_fitted()
     if not (mask := held_out_mask(model)).any():
         raise InputError("This model held no documents out. Give it new ones, or fit it with `hold_out=0.1`.")
-    if not has_documents(model.corpus_):
+    if not model.corpus_._has_documents:
         raise InputError("This model was saved without its documents, so it needs new ones to be scored on.")
     return model.corpus_[mask]
 

@@ -23,25 +23,25 @@ Source = str | os.PathLike[str] | pl.DataFrame
 _EXTENSIONS = (".csv", ".tsv", ".xlsx", ".xlsm", ".jsonl", ".parquet")
 
 
-def plain(typed: str) -> str:
+def comparable(typed: str) -> str:
     """The form in which two spellings of a word are equal. A CSV file may have put an apostrophe before it."""
     return fold(typed).replace("’", "'").strip("'\"“”‘ ")
 
 
 def option_number(typed: str) -> int | None:
     """3 for "3", "3.0", "#3", "(3)" or "Option 3"."""
-    match = re.fullmatch(r"(?:option ?|[#(])?0*([1-9])(?:[.,]0*|\))?", plain(typed))
+    match = re.fullmatch(r"(?:option ?|[#(])?0*([1-9])(?:[.,]0*|\))?", comparable(typed))
     return int(match[1]) if match else None
 
 
 def read_answers(key: Tasks, sources: Sequence[Source], options: Options) -> Answers:
     """A judge is a file, a name in its column "judge", or one of several columns such as "answer Ana"."""
-    tasks, answers = {plain(task.id): task for task in key.tasks}, Answers()
+    tasks, answers = {comparable(task.id): task for task in key.tasks}, Answers()
     names: dict[str, str] = {}
     for where, cells in _tables(sources, options):
         unread, n_read = [], 0
         for judge, task_id, typed in _entries(cells, where):
-            if (task := tasks.get(plain(task_id))) is None:
+            if (task := tasks.get(comparable(task_id))) is None:
                 raise InputError(
                     f"{where} answers the task {quoted([task_id])}, but this key's are like {key.tasks[0].id!r}. "
                     "Mend the id, or give the key that was made with these tasks."
@@ -50,7 +50,7 @@ def read_answers(key: Tasks, sources: Sequence[Source], options: Options) -> Ans
                 unread.append(f"{task.id}: {typed}")
                 continue
             n_read += 1
-            if answers.setdefault(names.setdefault(plain(judge), judge), {}).setdefault(task.id, choice) != choice:
+            if answers.setdefault(names.setdefault(comparable(judge), judge), {}).setdefault(task.id, choice) != choice:
                 raise InputError(
                     f"{where}: {judge!r} gives two different answers to {task.id}. Delete one or, if they are from "
                     "two people, give each a name of their own in a column called 'judge'."
@@ -102,8 +102,8 @@ def _entries(cells: pl.DataFrame, where: str) -> Iterator[tuple[str, str, str]]:
     ids = column("task")
     headings = [name for name in cells.columns if re.match(r"answer\b|answer\d", fold(name))] or ["answer"]
     judges = column("judge") if "judge" in map(fold, cells.columns) else [""] * len(ids)
-    is_record = [plain(task_id) != "task" for task_id in ids]
-    named = {plain(judge): judge for judge, kept in zip(judges, is_record, strict=True) if judge and kept}
+    is_record = [comparable(task_id) != "task" for task_id in ids]
+    named = {comparable(judge): judge for judge, kept in zip(judges, is_record, strict=True) if judge and kept}
     for heading in headings:
         for judge, task_id, typed, kept in zip(judges, ids, column(heading), is_record, strict=True):
             if not (typed and kept):
@@ -117,8 +117,8 @@ def _entries(cells: pl.DataFrame, where: str) -> Iterator[tuple[str, str, str]]:
 def _choice(task: Task, typed: str) -> int | None:
     if (number := option_number(typed)) is not None:
         return number - 1 if number <= len(task.options) else None
-    options = [plain(option) for option in task.options]
-    spellings = plain(typed), plain(typed).rstrip(".,!")
+    options = [comparable(option) for option in task.options]
+    spellings = comparable(typed), comparable(typed).rstrip(".,!")
     return next((options.index(spelling) for spelling in spellings if spelling in options), None)
 
 

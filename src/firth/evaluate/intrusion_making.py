@@ -9,7 +9,7 @@ import numpy as np
 
 from firth.errors import FirthWarning, InputError
 from firth.estimator import draw_seed
-from firth.evaluate.intrusion_answers import option_number, plain
+from firth.evaluate.intrusion_answers import comparable, option_number
 from firth.evaluate.intrusion_tasks import Task, Tasks
 from firth.settings import whole
 from firth.topics.base import TopicModel
@@ -43,15 +43,17 @@ def word_tasks(model: TopicModel, per_topic: int = 1, *, random_state: Any = 0) 
     for topic, name, row, own in zip(view.ids, view.names, view.components, best, strict=True):
         others = np.setdiff1d(prominent, own)
         rare = rng.permutation(others[row[others] <= np.median(row[others])] if len(others) else others)
-        used = {plain(words[word]) for word in own}
+        used = {comparable(words[word]) for word in own}
         for start in range(0, per_topic * _WORDS_IN_TASK, _WORDS_IN_TASK):
             true = own[start : start + _WORDS_IN_TASK]
             limit = _MOST_FOR_WORD * row[true[-1]] if len(true) == _WORDS_IN_TASK else -np.inf
-            intruder = next((words[word] for word in rare[row[rare] <= limit] if plain(words[word]) not in used), None)
+            intruder = next(
+                (words[word] for word in rare[row[rare] <= limit] if comparable(words[word]) not in used), None
+            )
             if intruder is None:
                 short.append(topic)
                 break
-            used.add(plain(intruder))
+            used.add(comparable(intruder))
             tasks.append(_shuffled(Task("", topic, name, [intruder, *(words[word] for word in true)], 0), rng))
     if not tasks:
         raise InputError("Word intrusion needs two or more topics that have five words each and differ in them.")
@@ -111,8 +113,8 @@ def _best_words(row: np.ndarray, words: list[str], n: int) -> list[int]:
     """Up to `n`, without those that an answer could not tell from an earlier one or from an option's number."""
     distinct: dict[str, int] = {}
     for word in largest(row, 2 * n + _WORDS_IN_TASK).tolist():
-        if row[word] > 0 and plain(words[word]) and option_number(words[word]) is None:
-            distinct.setdefault(plain(words[word]), word)
+        if row[word] > 0 and comparable(words[word]) and option_number(words[word]) is None:
+            distinct.setdefault(comparable(words[word]), word)
     return list(distinct.values())[:n]
 
 

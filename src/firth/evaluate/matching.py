@@ -10,7 +10,7 @@ from sklearn.base import clone
 from firth.engine import Engine, random_key
 from firth.engine.pinning import one_blas_thread
 from firth.errors import InputError
-from firth.evaluate.topic_set import TopicSet, has_documents, held_out_mask
+from firth.evaluate.topic_set import TopicSet, held_out_mask
 from firth.settings import number, whole
 from firth.topics.base import TopicModel
 
@@ -43,7 +43,7 @@ def stability(
 
 def recurrence(topics: TopicSet, n_seeds: int, threshold: float, verbose: bool) -> pl.DataFrame:
     model, held_out = topics.model, held_out_mask(topics.model)
-    if not has_documents(model.corpus_):
+    if not model.corpus_._has_documents:
         raise InputError("Stability fits the model again, and this one was saved without its documents.")
     corpus = model.corpus_[~held_out] if held_out.any() else model.corpus_
     found = []

@@ -12,7 +12,7 @@ from firth.evaluate.co_occurrence import WHOLE_DOCUMENT, WINDOWS, absence, coher
 from firth.evaluate.distinctness import N_DIVERSE_WORDS, best_by_frex, exclusivities, share_distinct
 from firth.evaluate.flagging import flag_table
 from firth.evaluate.splits import is_split
-from firth.evaluate.topic_set import N_TOP_WORDS, TopicSet, has_documents, held_out_mask, training_corpus
+from firth.evaluate.topic_set import N_TOP_WORDS, TopicSet, held_out_mask, training_corpus
 from firth.text import Corpus
 from firth.topics.base import TopicModel
 from firth.wording import counted
@@ -51,7 +51,7 @@ class Scorecard:
         if view.hidden:
             hidden = f"{counted(len(view.hidden), 'hidden topic')}, with {view.hidden_share:.1%}"
             self.notes.append(f"Left out of the table and its means: {hidden} of {self.model._share_of}.")
-        if not has_documents(self.model.corpus_):
+        if not self.model.corpus_._has_documents:
             self.notes.append("The model was saved without its documents, so it was not checked for boilerplate.")
 
     def add_probabilities(self, new: Corpus | None, whole_documents: bool) -> None:
@@ -72,7 +72,7 @@ class Scorecard:
 
     def add_coherence(self, reference: Corpus | None, new: Corpus | None) -> None:
         corpus, which = reference, "reference"
-        if corpus is None and has_documents(self.model.corpus_):
+        if corpus is None and self.model.corpus_._has_documents:
             corpus, which = training_corpus(self.model), "training"
         elif corpus is None:
             corpus, which = new, "given"
@@ -162,7 +162,7 @@ class Scorecard:
                 return new, counted(n_filled, "new document"), False
             described = f"{counted(n_filled, 'document')}, of which {n_seen:,} are the same as training documents"
             return (new, f"{described}, {advice}", True) if 2 * n_seen > n_filled else (new, described, False)
-        if held_out_mask(model).any() or not has_documents(model.corpus_):
+        if held_out_mask(model).any() or not model.corpus_._has_documents:
             corpus = held_out.own_held_out(model)
             return corpus, counted(len(corpus), "held-out document"), False
         corpus = training_corpus(model)

@@ -8,7 +8,6 @@ import polars as pl
 
 from firth.errors import InputError
 from firth.estimator import draw_seed
-from firth.evaluate.topic_set import has_documents
 from firth.settings import NONE, Rule, number
 from firth.text import Corpus, as_corpus
 from firth.text.readers.columns import fold
@@ -70,7 +69,7 @@ def groups_of(corpus: Corpus, by: str | None = None, option: str = "group_by") -
     (columns.COLUMN | NONE).check(option, by)
     if is_split(corpus):
         groups = _first_rows(corpus.metadata["parent_id"], np.arange(len(corpus)))
-    elif has_documents(corpus):
+    elif corpus._has_documents:
         _, firsts, copies = np.unique(signatures(corpus), return_index=True, return_inverse=True)
         groups = firsts[copies]
     else:

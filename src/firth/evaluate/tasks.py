@@ -22,7 +22,7 @@ from firth.errors import FirthWarning, InputError
 from firth.estimator import draw_seed
 from firth.evaluate.matching import variant
 from firth.evaluate.splits import groups_of, shuffled
-from firth.evaluate.topic_set import check_model, has_documents
+from firth.evaluate.topic_set import check_model
 from firth.settings import one_of, whole
 from firth.text import Corpus
 from firth.text.inputs import metadata_frame
@@ -70,7 +70,7 @@ def end_tasks(
     COLUMN.check("target", target)
     one_of("auto", "numeric", "classes").check("outcome", outcome)
     whole(2, 100).check("folds", folds)
-    if X is None and not has_documents(model.corpus_):
+    if X is None and not model.corpus_._has_documents:
         raise InputError("This model was saved without its documents, so it has no columns. Give the documents again.")
     corpus = model.corpus_ if X is None else model._new_documents(X)
     rows = eligible_rows(corpus)

@@ -84,11 +84,6 @@ def normalised(weights: np.ndarray) -> np.ndarray:
     return weights / np.maximum(weights.sum(axis=-1, keepdims=True), np.finfo(weights.dtype).tiny)
 
 
-def has_documents(corpus: Corpus) -> bool:
-    """False for the corpus of a model that was saved with `documents=False`."""
-    return corpus.tokens is not None or corpus._matrix is not None
-
-
 def held_out_mask(model: TopicModel) -> np.ndarray:
     """For each of the model's documents, whether it was kept from the fit."""
     return np.zeros(len(model.corpus_), bool) if model.held_out_ is None else model.held_out_

@@ -37,7 +37,7 @@ class Answers(Protocol):
     def warm_up(self) -> None: ...
 
 
-class Shelf:
+class LazyParts:
     """Parts that are each worked out once, however many threads ask, and without holding up the others."""
 
     def __init__(self, parts: Parts) -> None:
@@ -68,7 +68,7 @@ class TopicAnswers:
     def opening(self) -> dict[str, Any]:
         corpus = self._model.corpus_
         with self._changing:
-            facts = opening.of_topics(self._model, self._topics, self.options, self._shelf.parts, live=True)
+            facts = opening.of_topics(self._model, self._topics, self.options, self._lazy.parts, live=True)
         documents = {"nHeld": len(corpus), "hasTexts": corpus.texts is not None}
         return facts | {"columns": self._columns, "documents": documents}
 
@@ -78,7 +78,7 @@ class TopicAnswers:
         self._finder.warm_up()
 
     def part(self, name: Any) -> Any:
-        return self._shelf.get(name)
+        return self._lazy.get(name)
 
     def topic(self, topic: Any) -> dict[str, Any]:
         return self._topics.details(self._topics.model._topic_id(topic))
@@ -150,23 +150,23 @@ class TopicAnswers:
 
     def _follow_merges(self) -> None:
         self._topics = Topics(self._model)
-        self._shelf = Shelf(topic_parts(self._topics.model, self._columns, self.options, live=True))
+        self._lazy = LazyParts(topic_parts(self._topics.model, self._columns, self.options, live=True))
 
 
 class VectorAnswers:
     def __init__(self, held: WordVectors, options: Options) -> None:
-        self.options, self._vectors, self._shelf = options, held, Shelf(vectors.vector_parts(held))
+        self.options, self._vectors, self._lazy = options, held, LazyParts(vectors.vector_parts(held))
         self.questions: dict[str, Any] = {
-            "part": self._shelf.get,
+            "part": self._lazy.get,
             "neighbours": lambda word: vectors.neighbours(held, _checked(word, _LONGEST_QUERY)),
             "analogy": lambda a, b, c: vectors.analogy(held, *(_checked(word, _LONGEST_QUERY) for word in (a, b, c))),
         }
 
     def opening(self) -> dict[str, Any]:
-        return vectors.opening(self._vectors, self.options, self._shelf.parts, len(self._vectors), live=True)
+        return vectors.opening(self._vectors, self.options, self._lazy.parts, len(self._vectors), live=True)
 
     def warm_up(self) -> None:
-        self._shelf.get("map")
+        self._lazy.get("map")
 
 
 def _checked(text: Any, longest: int) -> str:

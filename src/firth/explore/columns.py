@@ -29,11 +29,11 @@ def _described(column: pl.Series, is_bookkeeping: bool) -> dict[str, Any]:
     facts: dict[str, Any] = {"name": column.name, "kind": _ordered_kind(column), "isTime": False}
     if facts["kind"]:
         distinct = column.drop_nulls().unique().sort()
-        ends = as_text(distinct.gather([0, -1])).to_list() if len(distinct) else [None, None]
+        ends = for_page(distinct.gather([0, -1])).to_list() if len(distinct) else [None, None]
         is_year = all(end and re.fullmatch(r"\d{4}", end) and int(end) in _YEARS for end in ends)
         facts |= {"least": ends[0], "most": ends[1], "isTime": facts["kind"] == "date" or is_year}
     else:
-        distinct = as_text(column).drop_nulls().unique().sort()
+        distinct = for_page(column).drop_nulls().unique().sort()
         is_short = (distinct.str.len_chars() <= _LONGEST_LABEL).all()
         is_category = is_short and len(distinct) <= min(_MOST_CHOICES, max(2, len(column) - 1))
         facts |= {"kind": "category", "values": distinct.to_list()} if is_category else {"kind": "text"}
@@ -46,7 +46,7 @@ def _ordered_kind(column: pl.Series) -> str | None:
     return "date" if column.dtype in (pl.Date, pl.Datetime) else None
 
 
-def as_text(column: pl.Series) -> pl.Series:
+def for_page(column: pl.Series) -> pl.Series:
     """Numbers go to the page as text too, because JavaScript would round the long ones."""
     if column.dtype == pl.Datetime:
         return column.dt.to_string("%Y-%m-%d %H:%M:%S")
@@ -59,7 +59,7 @@ def as_text(column: pl.Series) -> pl.Series:
 
 def values_of(corpus: Corpus, rows: np.ndarray) -> list[list[str | None]]:
     """Columns x rows."""
-    return [as_text(column.gather(rows)).to_list() for column in corpus.metadata]
+    return [for_page(column.gather(rows)).to_list() for column in corpus.metadata]
 
 
 def passing(corpus: Corpus, column: Any, test: Any, value: Any) -> np.ndarray:
@@ -68,9 +68,9 @@ def passing(corpus: Corpus, column: Any, test: Any, value: Any) -> np.ndarray:
     one_of("is", "has", "from", "to").check("test", test)
     cells, value = corpus.metadata.to_series(column), str(value)
     if test == "is":
-        passes = as_text(cells) == value
+        passes = for_page(cells) == value
     elif test == "has":
-        passes = containing(as_text(cells), value)
+        passes = containing(for_page(cells), value)
     else:
         kind, typed = _ordered_kind(cells), pl.Series([value])
         if kind == "date":

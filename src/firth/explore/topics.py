@@ -12,6 +12,7 @@ import scipy.sparse
 
 from firth.topics.base import TopicModel
 from firth.topics.ranking import largest
+from firth.vectors.preparation import word_counts
 
 # These agree with the page's slider and its list of words.
 _RELEVANCES, _N_WORDS = np.linspace(0, 1, 11), 20
@@ -67,9 +68,7 @@ class Topics:
     def counts(self) -> np.ndarray | None:
         """How often each word occurs, if the model holds its documents."""
         corpus = self.model.corpus_
-        if corpus.tokens is not None:
-            return np.bincount(corpus.tokens, minlength=corpus.shape[1])
-        return None if corpus._matrix is None else np.asarray(corpus.counts.sum(axis=0)).ravel()
+        return word_counts(corpus) if corpus._has_documents else None
 
     @cached_property
     def _first_words(self) -> list[dict[str, list[str]]]:

@@ -9,7 +9,7 @@ from firth.engine import random_key
 from firth.errors import InputError
 from firth.formats.corpus_files import require_whole, token_runs
 from firth.formats.mallet_state import HEADING
-from firth.formats.tables import _guarded
+from firth.formats.tables import without_formulas
 from firth.formats.text_files import ON_A_LINE, safe_names, write_rows, writing
 from firth.text.stream import offsets_of
 from firth.topics.lda import LDA
@@ -53,7 +53,7 @@ def write_state(model: ProbabilisticTopicModel, path: Path) -> None:
 
 def write_doc_topics(model: ProbabilisticTopicModel, path: Path) -> None:
     """The row, the id and every topic's share, as MALLET has written them since 2.0.8."""
-    ids = _guarded(safe_names(model.corpus_.ids, "ids", ON_A_LINE))
+    ids = without_formulas(safe_names(model.corpus_.ids, "ids", ON_A_LINE))
     step = max(1, _CELLS_AT_ONCE // len(model.components_))
     with writing(path) as file:
         for start in range(0, len(ids), step):
@@ -67,7 +67,9 @@ def write_topic_keys(model: ProbabilisticTopicModel, path: Path) -> None:
     keys = ["".join(f"{word} " for word in words.gather(largest(row, _N_KEYS))) for row in model.components_]
     weights = model.doc_topic_prior_ if isinstance(model, LDA) else model.topic_shares_
     with writing(path) as file:
-        write_rows(file, pl.DataFrame({"weight": weights, "keys": _guarded(pl.Series(keys))}).with_row_index(), "\t")
+        write_rows(
+            file, pl.DataFrame({"weight": weights, "keys": without_formulas(pl.Series(keys))}).with_row_index(), "\t"
+        )
 
 
 def _draw_topics(

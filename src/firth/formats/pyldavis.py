@@ -9,6 +9,7 @@ import numpy as np
 from firth.formats.as_fitted import as_fitted
 from firth.formats.text_files import writing
 from firth.topics.probabilistic import ProbabilisticTopicModel
+from firth.vectors.preparation import word_counts
 
 
 def pyldavis_inputs(model: ProbabilisticTopicModel) -> dict[str, Any]:
@@ -24,11 +25,11 @@ def write_pyldavis(model: ProbabilisticTopicModel, path: Path) -> None:
 
 def _inputs(model: ProbabilisticTopicModel) -> dict[str, Any]:
     corpus = model.corpus_
-    if corpus.tokens is None and corpus._matrix is None:
+    if not corpus._has_documents:
         # Saved without its documents: the frequencies that the model expects.
         frequencies = corpus.n_tokens.sum() * np.einsum("k,kw->w", model.topic_shares_, model.components_)
     else:
-        frequencies = np.asarray(corpus.counts.sum(axis=0)).ravel()
+        frequencies = word_counts(corpus)
     return {
         "topic_term_dists": np.array(model.components_),
         "doc_topic_dists": model.doc_topic_.astype(np.float64),

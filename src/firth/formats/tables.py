@@ -14,7 +14,7 @@ import polars as pl
 
 from firth.archive import replacing, write_parquet
 from firth.errors import FirthWarning, OutputError
-from firth.formats.workbook import _MOST_ROWS, write_workbook
+from firth.formats.workbook import MOST_ROWS, write_workbook
 from firth.text.shelf import DiskShelf
 
 _FORMULA = r"^\s*[=+\-@]"
@@ -44,12 +44,12 @@ def pieces_of(table: pl.DataFrame | Pieces) -> Pieces:
 def _write_delimited(pieces: Pieces, file: IO[bytes], separator: str) -> None:
     n_changed = 0
     for number, piece in enumerate(pieces):
-        cells = _flat(piece)
-        guarded = pl.DataFrame([_guarded(column) for column in cells])
+        cells = flattened(piece)
+        guarded = pl.DataFrame([without_formulas(column) for column in cells])
         if "id" in cells.columns:
             n_changed += int(cells["id"].ne_missing(guarded["id"]).sum())
         # The header is written as a row, since guarding two names could make them equal.
-        header = [] if number else [_guarded(pl.Series(piece.columns)).to_frame().transpose()]
+        header = [] if number else [without_formulas(pl.Series(piece.columns)).to_frame().transpose()]
         for part in (*header, guarded):
             part.write_csv(buffer := BytesIO(), separator=separator, include_header=False)
             file.write(buffer.getvalue())
@@ -89,15 +89,15 @@ def _write_parquet(pieces: Pieces, file: IO[bytes]) -> None:
 def _within_a_sheet(pieces: Pieces) -> Iterator[pl.DataFrame]:
     n_rows = 0
     for piece in pieces:
-        if n_rows > _MOST_ROWS:
+        if n_rows > MOST_ROWS:
             raise OutputError(
-                f"a sheet holds {_MOST_ROWS:,} rows, and the table has more. Write a .csv or .parquet file instead"
+                f"a sheet holds {MOST_ROWS:,} rows, and the table has more. Write a .csv or .parquet file instead"
             )
         n_rows += len(piece)
         yield piece
 
 
-def _guarded(column: pl.Series) -> pl.Series:
+def without_formulas(column: pl.Series) -> pl.Series:
     """With an apostrophe before any text that a spreadsheet would run. A signed number is harmless."""
     if column.dtype != pl.String:
         return column
@@ -105,7 +105,7 @@ def _guarded(column: pl.Series) -> pl.Series:
     return ("'" + column).zip_with(is_formula.fill_null(False), column).alias(column.name)
 
 
-def _flat(table: pl.DataFrame) -> pl.DataFrame:
+def flattened(table: pl.DataFrame) -> pl.DataFrame:
     """With only numbers, truth values, dates, times and text in its cells."""
     return pl.DataFrame([_as_json(column) if column.dtype.is_nested() else _plain(column) for column in table])
 
@@ -130,7 +130,7 @@ def _for_json(table: pl.DataFrame) -> pl.DataFrame:
 WRITERS: dict[str, Callable[[Pieces, IO[bytes]], None]] = {
     ".csv": lambda pieces, file: _write_delimited(pieces, file, ","),
     ".tsv": lambda pieces, file: _write_delimited(pieces, file, "\t"),
-    ".xlsx": lambda pieces, file: write_workbook(_flat(pl.concat(_within_a_sheet(pieces))), file),
+    ".xlsx": lambda pieces, file: write_workbook(flattened(pl.concat(_within_a_sheet(pieces))), file),
     ".parquet": _write_parquet,
     ".jsonl": _write_json_lines,
     ".json": _write_json,

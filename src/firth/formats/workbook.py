@@ -16,7 +16,7 @@ from xlsxwriter.exceptions import FileCreateError
 from firth.archive import replacing
 from firth.errors import OutputError
 
-_MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS, _MOST_DIGITS = 1_048_575, 16_384, 32_767, 15
+MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS, _MOST_DIGITS = 1_048_575, 16_384, 32_767, 15
 # Excel's calendar starts in 1900, and gives that year a 29 February.
 _FIRST_YEAR = 1901
 _TIME_FORMATS = {dt.date: "yyyy-mm-dd", dt.datetime: "yyyy-mm-dd hh:mm:ss", dt.time: "hh:mm:ss"}
@@ -67,7 +67,7 @@ def _wrapped_width(column: pl.Series) -> int:
 
 def _check_limits(table: pl.DataFrame) -> None:
     cure = "Write a .csv or .parquet file instead"
-    for size, most, unit in ((table.height, _MOST_ROWS, "rows"), (table.width, _MOST_COLUMNS, "columns")):
+    for size, most, unit in ((table.height, MOST_ROWS, "rows"), (table.width, _MOST_COLUMNS, "columns")):
         if size > most:
             raise OutputError(f"a sheet holds {most:,} {unit}, and the table has {size:,}. {cure}")
     for column in [pl.Series("header", table.columns), *table.select(pl.col(pl.String))]:

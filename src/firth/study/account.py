@@ -12,10 +12,11 @@ import polars as pl
 
 from firth.errors import InputError
 from firth.evaluate.splits import is_split
-from firth.evaluate.topic_set import check_model, has_documents
+from firth.evaluate.topic_set import check_model
 from firth.study import recipe
 from firth.study.citations import Citations
 from firth.text import Corpus
+from firth.text.census import STOP_LIST
 from firth.text.languages import NAMES
 from firth.topics.base import TopicModel
 from firth.wording import counted, with_and
@@ -40,7 +41,7 @@ _FILTERS = {
     "max_df": "words in more than {} documents",
     "min_count": "words used fewer than {} times",
     "max_words": "all but the {} commonest words",
-    "the stop list": "stop words",
+    STOP_LIST: "stop words",
     "the rule for numbers": "numbers",
     "the rule for addresses and markup": "addresses and markup",
     "the rule for unsegmented text": "unsegmented text",
@@ -126,7 +127,7 @@ def _input(corpus: Corpus) -> Iterator[str]:
         listing = "".join(f"{file['sha256']}  {file['name']}\n" for file in files)
         origin = f"from {len(files):,} files (SHA-256 of their sha256sum listing {_sha256([listing.encode()])})"
     else:
-        origin = f"(SHA-256 of their word counts {_content_hash(corpus)})" if has_documents(corpus) else ""
+        origin = f"(SHA-256 of their word counts {_content_hash(corpus)})" if corpus._has_documents else ""
     origin = f"selected or recoded {origin}" if source.get("derived") and files else origin
     n_rows = counted(len(corpus), "document")
     if "split" not in source:

@@ -9,7 +9,7 @@ from firth.archive import replacing
 from firth.errors import OutputError
 from firth.evaluate.distinctness import best_by_frex
 from firth.evaluate.topic_set import TopicSet, check_model
-from firth.formats.tables import _flat, write_table
+from firth.formats.tables import flattened, write_table
 from firth.formats.workbook import write_sheets
 from firth.settings import FLAG, whole
 from firth.study import markup
@@ -88,7 +88,7 @@ def write_tables(
         "methods": pl.DataFrame(lines, ["part", "text"], orient="row"),
     }
     with replacing(path) as temporary, temporary.open("wb") as file:
-        write_sheets({name: _flat(table) for name, table in sheets.items() if table is not None}, file, wrap=True)
+        write_sheets({name: flattened(table) for name, table in sheets.items() if table is not None}, file, wrap=True)
 
 
 def as_markup(topics: pl.DataFrame, extension: str) -> str:

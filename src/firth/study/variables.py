@@ -34,10 +34,6 @@ class Variable:
     at_points: np.ndarray  # points x terms
     form: str  # in words, for the record
 
-    @property
-    def is_groups(self) -> bool:
-        return self.points.dtype == pl.String
-
 
 def understood(column: pl.Series, option: str) -> pl.Series:
     """A column as labels (String), numbers or dates, with null for a missing value."""

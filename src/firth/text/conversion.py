@@ -93,7 +93,7 @@ def as_corpus(
         metadata = X.metadata if metadata is None else metadata
         return _of_texts(X.texts, X.ids, metadata, lexicon, split, preparation)._read_from(X)
 
-    form, X = _recognise(X)
+    form, X = recognise(X)
     if form == "texts":
         return _of_texts(X, None, metadata, lexicon, split, preparation)
     if form == "matrix":
@@ -110,7 +110,7 @@ def _is_numeric(frame: Any) -> bool:
     return all(dtype.kind in "biufc" for dtype in frame.dtypes)
 
 
-def _recognise(X: Any) -> tuple[str, Any]:
+def recognise(X: Any) -> tuple[str, Any]:
     """Whether X is "texts", "tokens" or a "matrix", by its first telling row; and X, whole even if a generator."""
     if scipy.sparse.issparse(X) or inputs.is_frame(X):
         return "matrix", X
@@ -167,10 +167,10 @@ def _of_matrix(matrix: Any, metadata: Any, lexicon: Lexicon | None) -> Corpus:
 
 
 def _both_named(one: Lexicon, other: Lexicon) -> bool:
-    return not (_is_numbered(one) or _is_numbered(other))
+    return not (is_numbered(one) or is_numbered(other))
 
 
-def _is_numbered(lexicon: Lexicon) -> bool:
+def is_numbered(lexicon: Lexicon) -> bool:
     """Whether the words are only the numbers of a matrix's columns."""
     return lexicon._tokenizer is None and all(word == str(column) for column, word in enumerate(lexicon.words))
 
@@ -197,7 +197,7 @@ def _translate(corpus: Corpus, lexicon: Lexicon) -> Corpus:
         content = encode(Stream(pl.DataFrame(), *corpus._sequence()), lexicon._ids_of(corpus.vocabulary))
         kept["n_unknown"] = corpus.n_unknown + content.n_unknown
     elif not _both_named(corpus.lexicon, lexicon):
-        return _by_position(at_width(corpus, lexicon, _is_numbered(lexicon)), lexicon)
+        return _by_position(at_width(corpus, lexicon, is_numbered(lexicon)), lexicon)
     else:
         ids = lexicon._ids_of(corpus.vocabulary)
         content = _move_columns(corpus.counts, ids, len(lexicon))

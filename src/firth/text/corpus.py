@@ -225,6 +225,11 @@ class Corpus(Displayed):
             source=self._derived_source(),
         )
 
+    @property
+    def _has_documents(self) -> bool:
+        """False for the corpus of a model that was saved with `documents=False`."""
+        return self.tokens is not None or self._matrix is not None
+
     def _n_cells(self) -> int:
         """`counts.nnz`, without making a matrix that might be too large."""
         if self.tokens is None or len(self.tokens) <= _FEW_TOKENS or "counts" in vars(self):

@@ -13,6 +13,7 @@ from scipy.sparse import csr_matrix
 from firth.errors import InputError, SettingError
 from firth.text import inputs
 from firth.text.bags import listed_vocabulary
+from firth.text.census import STOP_LIST
 from firth.text.corpus import Corpus, row_sums
 from firth.text.filters import Filters
 from firth.text.lexicon import Lexicon
@@ -130,6 +131,6 @@ def _filtered(corpus: Corpus, given: dict[str, Any]) -> Corpus:
     filters = Filters(**{name: given.get(name) for name in _FILTERS})
     chosen = filters.choose([lambda: used], int(np.count_nonzero(corpus.n_tokens)))
     columns = np.flatnonzero(words["word"].is_in(chosen.words.implode()))
-    removed = {"the stop list": {"words": len(stopped), "tokens": int(stopped["count"].sum())}} if len(stopped) else {}
+    removed = {STOP_LIST: {"words": len(stopped), "tokens": int(stopped["count"].sum())}} if len(stopped) else {}
     kept = Corpus.from_counts(counts[:, columns], words["word"].gather(columns), metadata=corpus.metadata)
     return kept._telling(removed=removed | chosen.removed, notes=chosen.notes)

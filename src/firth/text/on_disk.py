@@ -13,7 +13,7 @@ from firth.engine import Engine
 from firth.engine.clusters import spreading_engine
 from firth.errors import OutputError
 from firth.forks import fork_safe
-from firth.settings import FLAG, NONE, Rule, whole
+from firth.settings import FLAG, N_JOBS
 from firth.text import corpus_file, storage
 from firth.text.conversion import reading_options
 from firth.text.corpus import Corpus
@@ -29,7 +29,6 @@ from firth.text.summary import Summary
 from firth.text.tokenizer import Tokenizer
 
 _FEWEST_BATCHES_FOR_PROGRESS = 8
-_JOBS = Rule(lambda x: x != 0 and whole(-1024).accepts(x), "a number of threads (-1 for every core)") | NONE
 
 
 @fork_safe
@@ -53,7 +52,7 @@ def prepare(
 def write_corpus(
     paths: Any, output: str | os.PathLike[str], *, split: Split, n_jobs: int | None, verbose: bool, **options: Any
 ) -> Summary:
-    _JOBS.check("n_jobs", n_jobs)
+    N_JOBS.check("n_jobs", n_jobs)
     FLAG.check("verbose", verbose)
     archive.check_writable(output)
     if not corpus_file.is_corpus_file(output):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from firth.errors import SettingError
-from firth.settings import whole
+from firth.settings import FLAG, whole
 from firth.text import languages
 from firth.text.filters import Filters
 from firth.text.lexicon import LONGEST_NGRAM
@@ -49,8 +49,7 @@ class Preparation:
 
     def __post_init__(self) -> None:
         for name in ("stem", "phrases", "deduplicate", "keep_case", "keep_numbers"):
-            if not isinstance(getattr(self, name), bool | np.bool_):
-                raise SettingError(f"`{name}=` takes True or False, not {getattr(self, name)!r}.")
+            FLAG.check(name, getattr(self, name))
         whole(1, LONGEST_NGRAM).check("ngrams", self.ngrams)
         self.filters()
 

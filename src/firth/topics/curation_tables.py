@@ -48,7 +48,7 @@ def column_for_each_topic(method: Table) -> Table:
         folded = list(map(pl.Series, _headings(view), view.fold(weights).T))
         if view.hidden:
             folded.append(pl.Series(HIDDEN_COLUMN, view.hidden_weight(weights)))
-        rest = tables._clear_of(table.drop(fitted), [column.name.lower() for column in folded])
+        rest = tables.clear_of(table.drop(fitted), [column.name.lower() for column in folded])
         return pl.DataFrame(rest + [column.fill_nan(None) for column in folded])
 
     return curated

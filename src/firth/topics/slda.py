@@ -160,7 +160,7 @@ class SLDA(LDA):
         if self.classes_ is not None:
             chances = softmax(self._scores(from_words), axis=1).T
             added += map(pl.Series, [f"probability_{label}" for label in self.classes_], chances)
-        kept = tables._clear_of(corpus.metadata, [column.name.lower() for column in added])
+        kept = tables.clear_of(corpus.metadata, [column.name.lower() for column in added])
         return tables.documents(replace(corpus, metadata=pl.DataFrame(kept + added)), doc_topic)
 
     def _fit(self, corpus: Corpus, engine: Engine) -> None:

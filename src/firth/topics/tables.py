@@ -23,7 +23,7 @@ def topics(names: list[str | None], shares: np.ndarray, words: list[list[str]]) 
 def documents(corpus: Corpus, doc_topic: np.ndarray) -> pl.DataFrame:
     sizes = [pl.Series("n_tokens", corpus.n_tokens), pl.Series("n_unknown", corpus.n_unknown)]
     weights = pl.from_numpy(doc_topic, topic_columns(doc_topic.shape[1]), orient="row").get_columns()
-    metadata = _clear_of(corpus.metadata, ["id", *(column.name for column in sizes + weights)])
+    metadata = clear_of(corpus.metadata, ["id", *(column.name for column in sizes + weights)])
     return pl.DataFrame([pl.Series("id", corpus.ids, pl.String), *metadata, *sizes, *weights])
 
 
@@ -45,7 +45,7 @@ def top_documents(corpus: Corpus, weights: np.ndarray, n: int) -> pl.DataFrame:
     )
 
 
-def _clear_of(metadata: pl.DataFrame, reserved: Collection[str]) -> list[pl.Series]:
+def clear_of(metadata: pl.DataFrame, reserved: Collection[str]) -> list[pl.Series]:
     """The columns, with `meta_` before any name that is reserved. Spreadsheets and databases ignore letter case."""
     ours = set(reserved)
     taken = ours | {name.lower() for name in metadata.columns}

@@ -34,13 +34,9 @@ def align(vectors: WordVectors, to: WordVectors, *, anchors: WordList | None = N
             f"least {vectors.dim:,} to fix a rotation of that many dimensions."
         )
     with one_blas_thread():
-        turn = rotation(vectors._cosines.unit_rows(rows[:, 0]), to._cosines.unit_rows(rows[:, 1]))
+        source, target = vectors._cosines.unit_rows(rows[:, 0]), to._cosines.unit_rows(rows[:, 1])
+        turn, _ = orthogonal_procrustes(source.astype(np.float64), target.astype(np.float64))
         matrix = vectors.matrix @ turn.astype(np.float32)
     aligned = WordVectors(vectors.words, matrix, counts=vectors.counts, lexicon=vectors._lexicon)
     aligned.provenance = vectors.provenance | {"aligned_on": len(rows)}
     return aligned
-
-
-def rotation(source: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """The orthogonal matrix R for which `source @ R` is nearest to `target`."""
-    return orthogonal_procrustes(source.astype(np.float64), target.astype(np.float64))[0]

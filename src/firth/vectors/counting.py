@@ -11,10 +11,9 @@ from firth.engine import Engine, row_shards
 from firth.engine.clusters import spreading_engine
 from firth.engine.team import within
 from firth.errors import InputError, NotFoundError
-from firth.estimator import Estimator
 from firth.kernels.cooccurrence import Concordance, Text, count_windows, fill_concordance
 from firth.kernels.mixtures import Rows
-from firth.settings import FLAG, NONE, Rule, number, one_of, whole
+from firth.settings import FLAG, N_JOBS, NONE, Rule, number, one_of, whole
 from firth.text import Corpus
 from firth.text.inputs import count_matrix
 from firth.text.lending import Documents, bare_corpus, hold, lend
@@ -75,7 +74,7 @@ def count_contexts(
     for name, value in {"window": window, "weighting": weighting, "contexts": contexts}.items():
         RULES[name].check(name, value)
     WORDS.check("words", words)
-    Estimator._rules["n_jobs"].check("n_jobs", n_jobs)
+    N_JOBS.check("n_jobs", n_jobs)
     check_weighting(window, weighting)
     with spreading_engine(n_jobs) as engine:
         return count(training_corpus(vector_corpus(X)), window, weighting, words, contexts, engine)
