@@ -81,6 +81,15 @@ def test_every_chart_draws_its_rows(draw, expected):
     assert not re.search(rb"NaN|undefined|Infinity", ElementTree.tostring(picture))
 
 
+@pytest.mark.parametrize(("interactions", "ratio"), [(None, 0.01), ("year (a straight line)", 1)])
+def test_a_slope_has_its_own_scale_only_among_interactions(interactions, ratio):
+    sizes = np.array([0.1, 0.001])
+    table = pl.DataFrame({"topic": 0, "term": ["a", "b"], "estimate": sizes, "low": sizes / 2, "high": 2 * sizes})
+    picture = drawn(plot.effects(table.with_columns(interactions=pl.lit(interactions, pl.String))))
+    large, small = (float(line.get("x2")) for line in picture.iterfind(".//{*}line[@stroke-width='2']"))
+    assert small / large == pytest.approx(ratio, rel=0.01)
+
+
 def test_bars_are_as_long_as_the_shares_and_in_the_order_of_the_rows():
     rows = pl.DataFrame({"topic": [7, 2, 5], "label": ["z", "a", "z"], "share": [0.1, 0.4, 0.2]})
     bars = [path.get("d") for path in drawn(charts.shares(rows)).iter() if path.get("aria-roledescription") == "bar"]

@@ -69,13 +69,16 @@ def trends(frame: pl.DataFrame, topics: Topics = None, *, model: Any = None, col
 def effects(frame: pl.DataFrame, topics: Topics = None, *, model: Any = None, columns: int = 2) -> Chart:
     """Estimates with their intervals from `firth.study.effects`, a panel for each term; by default the 50 largest.
 
-    With `model`, unnamed topics show their words.
+    With `model`, unnamed topics show their words. With interactions, each panel has its own scale.
     """
     whole(1).check("columns", columns)
     rows, note = frames.effects(frame, topics, model), None
     if topics is None:
         rows, note = _highest(rows, pl.col("estimate").abs().max(), _MOST_LINES, "most affected")
-    chart, by = charts.effects(rows, percent=_are_shares(frame), columns=columns), _recorded(frame, "by")
+    # An interaction may be a slope for one year, which would be a dot on the scale of a difference between groups.
+    one_scale = _recorded(frame, "interactions") is None
+    chart = charts.effects(rows, percent=_are_shares(frame), columns=columns, one_scale=one_scale)
+    by = _recorded(frame, "by")
     return titled(chart, f"How topics differ with {by}" if by else "How topics differ", *_method(frame, note))
 
 
