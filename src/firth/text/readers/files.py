@@ -22,7 +22,7 @@ from firth import expansion
 from firth.errors import FirthError, InputError, MissingFileError, SettingError
 from firth.text import shelf
 
-_NAME_IT = 'Name its encoding with --encoding (in Python, encoding=), such as "cp1252" or "utf-16".'
+_NAME_IT = 'Name its encoding with --encoding (in Python, encoding=), such as "cp1252", "utf-16" or "utf-16-le".'
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,7 @@ class InputFile:
         """The text, a good number of whole lines at a time."""
         with self.stream() as stream:
             try:
-                codec = _with_byte_order(encoding, stream)
-                text, is_first = io.TextIOWrapper(stream, codec, newline=""), True
+                text, is_first = io.TextIOWrapper(stream, encoding, newline=""), True
                 while passage := text.read(shelf.PIECE_BYTES // 4) + text.readline(expansion.LONGEST_TEXT + 1):
                     if len(passage) > expansion.LONGEST_TEXT:
                         expansion.check_length(len(passage) - passage.rfind("\n", 0, -1) - 1, f"A line of {self.name}")
@@ -74,7 +73,7 @@ class InputFile:
             except LookupError as error:
                 raise SettingError(f"{encoding!r} is not a text encoding that Python knows. {_NAME_IT}") from error
             except UnicodeError as error:
-                where = f"{self.name}, line {self._first_bad_line(codec)}"
+                where = f"{self.name}, line {self._first_bad_line(encoding)}"
                 raise InputError(f"{where}: this is not {encoding.upper()} text. {_NAME_IT}") from error
 
     def _first_bad_line(self, encoding: str) -> int:
@@ -129,13 +128,6 @@ def _blaming(name: str, path: Path | None = None) -> Iterator[None]:
         if error.errno is None:  # a parser's own complaint
             raise
         raise InputError(f"Cannot read {path or name}: {error.strerror}.") from error
-
-
-def _with_byte_order(encoding: str, stream: Any) -> str:
-    """Unlike `bytes.decode`, Python's stream decoders refuse UTF-16 and UTF-32 that have no byte-order mark."""
-    if (name := codecs.lookup(encoding).name) not in ("utf-16", "utf-32"):
-        return encoding
-    return f"{name}-be" if stream.peek(4).startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)) else f"{name}-le"
 
 
 def without_last(lines: Iterable[str], blanks: str | None = None) -> Iterator[str]:
