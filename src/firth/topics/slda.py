@@ -12,6 +12,7 @@ from sklearn.utils.metaestimators import available_if
 
 from firth.archive import State
 from firth.engine import Engine
+from firth.engine.pinning import one_blas_thread
 from firth.errors import FormatError, InputError
 from firth.settings import NONE, Rule, one_of
 from firth.stored import stored_array, stored_distributions, stored_value
@@ -172,7 +173,9 @@ class SLDA(LDA):
         values, n_classes = values / spread - mean / spread, 0 if classes is None else len(classes)
 
         chain = SupervisedChain(corpus, values, n_classes, alpha, eta, self.n_shards, self.seed_, engine)
-        self._sample(chain)
+        # Held for the whole chain, since setting the limit takes longer than one of its regressions does.
+        with one_blas_thread():
+            self._sample(chain)
 
         # The chain's own weights suit topics that were drawn knowing the outcome, as no new document's are.
         self._from_words_ = self._infer(self.corpus_, engine)

@@ -5,14 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
-from threadpoolctl import ThreadpoolController
+
+from firth.engine.pinning import one_blas_thread
 
 # Normal priors on the weights keep them finite for a topic that no labelled document uses, or classes that separate.
 # They are in the outcome's standard deviations, and in log-odds.
 _NUMBER_SPREAD, _CLASS_SPREAD = 3.0, 10.0
 _LEAST_VARIANCE = 0.01
-# Finding the libraries takes longer than a regression does.
-_LIBRARIES = ThreadpoolController()
 
 
 class Regression(NamedTuple):
@@ -24,7 +23,7 @@ class Regression(NamedTuple):
     def refit(self, shares: np.ndarray, values: np.ndarray, max_steps: int) -> "Regression":
         """Move towards the posterior mode, given documents x topics shares and their numbers or class indices."""
         shares = shares.astype(np.float64)
-        with _LIBRARIES.limit(limits=1):
+        with one_blas_thread():
             if len(self.weights) == 1:
                 return self._refit_normal(shares, values.astype(np.float64), max_steps)
             return self._refit_softmax(shares, values.astype(np.intp), max_steps)
