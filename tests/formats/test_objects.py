@@ -76,6 +76,11 @@ def pipeline():
     )
 
 
+def test_an_imported_model_says_why_it_cannot_learn_online(pipeline):
+    with pytest.raises(firth.SettingError, match="imported from scikit-learn"):
+        import_model(pipeline, TEXTS).partial_fit(TEXTS)
+
+
 def test_scikit_learn(pipeline, tmp_path):
     vectorizer, lda = pipeline
     counts = vectorizer.transform(TEXTS)

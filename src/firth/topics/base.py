@@ -185,7 +185,12 @@ class TopicModel(Displayed, TransformerMixin, Curatable, ABC):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.input_tags.positive_only = True
         tags.transformer_tags.preserves_dtype = ["float32"]
+        # The only way to tell scikit-learn that the input must be whole numbers.
+        tags.input_tags.categorical = self._needs_whole_counts()
         return tags
+
+    def _needs_whole_counts(self) -> bool:
+        return False
 
     def _footprint(self) -> Footprint:
         """That of a fit on counts: the matrix, its `Cells` both ways, the working tables and the result."""

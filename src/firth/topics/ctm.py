@@ -224,11 +224,8 @@ class CTM(ProbabilisticTopicModel):
     def _draw_mixtures(self, n_documents: int, rng: np.random.Generator) -> np.ndarray:
         return ctm_em.draw_mixtures(np.tile(self.mean_, (n_documents, 1)), self.covariance_, rng)
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        # The only way to tell scikit-learn that the input must be whole numbers.
-        tags.input_tags.categorical = True
-        return tags
+    def _needs_whole_counts(self) -> bool:
+        return True
 
     def _fitted_state(self) -> State:
         centres, precisions = map(np.stack, zip(*self._guides_, strict=True))

@@ -1,8 +1,12 @@
-"""The Dirichlet priors that best explain expected log-proportions. Each step raises a concave objective."""
+"""Dirichlet priors: as given, and as best explain expected log-proportions. Each step raises a concave objective."""
+
+from typing import Any
 
 import numpy as np
 from scipy.optimize import brentq
 from scipy.special import digamma, zeta
+
+from firth.errors import SettingError
 
 # Within these bounds no weight of a token overflows or vanishes in float32.
 LEAST_PRIOR, MOST_PRIOR = 1e-9, 1_000_000
@@ -42,3 +46,11 @@ def _inverse_digamma(y: np.ndarray) -> np.ndarray:
     for _ in range(4):
         x -= (digamma(x) - y) / zeta(2, x)
     return x
+
+
+def one_each(name: str, given: Any, default: float, size: int, item: str) -> np.ndarray:
+    """The setting `name` as a prior with a value for each of `size` items."""
+    values = np.asarray(default if given is None else given, np.float64)
+    if values.ndim and len(values) != size:
+        raise SettingError(f"`{name}=` needs one number, or one for each {item} ({size:,}), but has {len(values):,}.")
+    return np.broadcast_to(values, size).copy()

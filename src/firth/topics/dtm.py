@@ -219,11 +219,8 @@ class DTM(TopicsOverTime):
         view.time_, view.components_over_time_ = None, self.components_over_time_[:0]
         return view
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        # The only way to tell scikit-learn that the input must be whole numbers.
-        tags.input_tags.categorical = True
-        return tags
+    def _needs_whole_counts(self) -> bool:
+        return True
 
     def _fitted_state(self) -> State:
         return {

@@ -9,10 +9,11 @@ from firth.engine import Engine, Trace, random_key
 from firth.kernels.aspects import expected_counts
 from firth.kernels.mixtures import Rows
 from firth.kernels.simd import aligned_zeros, pad_rows
+from firth.topics import lda_gibbs
 from firth.topics.cells import Cells
 from firth.topics.dtm_chains import Chains
 from firth.topics.dtm_periods import Periods
-from firth.topics.lda import LDA, _fold_in
+from firth.topics.lda import LDA
 
 _DRIFTS = [10 ** (power / 2) for power in range(-8, 2)]
 _STEPS_PER_PASS, _STEPS_PER_TRIAL = 2, 4
@@ -83,7 +84,7 @@ def by_period(rows: Rows, slots: np.ndarray, n_words: int) -> Rows:
 
 def mixtures(rows: Rows, word_topic: np.ndarray, prior: np.ndarray) -> np.ndarray:
     """Documents x padded topics."""
-    weights = _fold_in(rows, word_topic, prior)
+    weights = lda_gibbs.infer(rows, word_topic, prior)
     return weights / weights.sum(axis=1, keepdims=True)
 
 

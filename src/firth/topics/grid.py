@@ -15,6 +15,7 @@ from firth.errors import InputError
 from firth.kernels.gibbs import Tokens, sort_by_word
 from firth.text import Corpus
 from firth.text.lending import Documents, hold
+from firth.text.stream import offsets_of
 
 MAX_TOKENS = 2**36
 # A task this large takes far longer than handing it to a thread does.
@@ -44,7 +45,7 @@ class Grid:
         self.batch = max(1, min(max_batch, n_tokens // self.n_shards**2 // 1000))
         self.lengths = corpus.n_tokens.astype(np.int64)
         self.own = engine.team.own(self.n_shards)
-        self.documents, places = within(row_shards(_offsets(self.lengths), self.n_shards), self.own)
+        self.documents, places = within(row_shards(offsets_of(self.lengths), self.n_shards), self.own)
         held = hold(corpus, self.documents)
         self.frequencies = np.sum(engine.team.join([word_frequencies(held)]), axis=0)
 
@@ -52,8 +53,8 @@ class Grid:
         ranked = np.argsort(-self.frequencies, kind="stable")
         self.word_of_row = np.concatenate([ranked[block :: self.n_shards] for block in range(self.n_shards)])
         self.row_of_word = np.argsort(self.word_of_row)
-        self.blocks = row_shards(_offsets(self.frequencies[self.word_of_row]), self.n_shards)
-        offsets = _offsets(self.lengths[self.documents])
+        self.blocks = row_shards(offsets_of(self.frequencies[self.word_of_row]), self.n_shards)
+        offsets = offsets_of(self.lengths[self.documents])
         self.topics = np.empty(offsets[-1], np.uint16)  # the cells hold views of this
         self.shards = engine.map(lambda rows: self._shard(held, rows, offsets[rows.start : rows.stop + 1]), places)
 
@@ -101,7 +102,3 @@ def _interleave(values: np.ndarray, n_streams: int) -> None:
     """Cut into streams and take from each in turn, so that the tokens of a batch are seldom of one word."""
     whole = len(values) // n_streams * n_streams
     values[:whole] = values[:whole].reshape(n_streams, -1).T.ravel()
-
-
-def _offsets(sizes: np.ndarray) -> np.ndarray:
-    return np.concatenate([[0], np.cumsum(sizes)])

@@ -20,8 +20,8 @@ from firth.kernels.simd import aligned_zeros, pad_rows
 from firth.settings import NONE, Rule, list_of, number, whole
 from firth.stored import stored_array, stored_trace
 from firth.text import Corpus
+from firth.topics.dirichlet import one_each
 from firth.topics.hlda_gibbs import TreeChain, sample_tree
-from firth.topics.lda import _one_each
 from firth.topics.probabilistic import ProbabilisticTopicModel, derived_table, require_whole_counts
 
 _POSITIVE = number(1e-9, 1_000_000)
@@ -105,7 +105,7 @@ class HLDA(ProbabilisticTopicModel):
     def check_settings(self) -> None:
         super().check_settings()
         for name in ("doc_topic_prior", "topic_word_prior"):
-            _one_each(name, getattr(self, name), 1, int(self.depth), "level")
+            one_each(name, getattr(self, name), 1, int(self.depth), "level")
 
     def predict_paths(self, X: Any) -> np.ndarray:
         """Documents x depth: the likeliest of the tree's paths for each new document, as topic ids from the root down.
@@ -133,8 +133,8 @@ class HLDA(ProbabilisticTopicModel):
     def _fit(self, corpus: Corpus, engine: Engine) -> None:
         require_whole_counts(corpus, "Gibbs sampling")
         depth, has_words = int(self.depth), corpus.n_tokens > 0
-        self.doc_topic_prior_ = _one_each("doc_topic_prior", self.doc_topic_prior, 5, depth, "level")
-        self.topic_word_prior_ = _one_each(
+        self.doc_topic_prior_ = one_each("doc_topic_prior", self.doc_topic_prior, 5, depth, "level")
+        self.topic_word_prior_ = one_each(
             "topic_word_prior", self.topic_word_prior, _default_eta(corpus), depth, "level"
         )
         priors = Priors(self.doc_topic_prior_, self.topic_word_prior_, float(self.branching))
@@ -233,11 +233,8 @@ class HLDA(ProbabilisticTopicModel):
         word_path[:, :, len(self._leaf_paths_) :] = 1
         return word_path
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        # As for LDA: the input must be whole numbers.
-        tags.input_tags.categorical = True
-        return tags
+    def _needs_whole_counts(self) -> bool:
+        return True
 
     def _fitted_state(self) -> State:
         arrays = "parents", "paths", "topic_sizes", "doc_topic_prior", "topic_word_prior", "trace", "n_iter"

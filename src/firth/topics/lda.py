@@ -13,15 +13,14 @@ from firth.engine import Engine, Trace
 from firth.engine.clusters import is_on_cluster
 from firth.engine.memory import Footprint
 from firth.errors import SettingError
-from firth.kernels.mixtures import Rows, fold_in
-from firth.kernels.simd import aligned_zeros, pad_rows
+from firth.kernels.mixtures import Rows
 from firth.settings import FLAG, NONE, Rule, list_of, number, one_of, whole
 from firth.stored import stored_array, stored_trace
 from firth.text import Corpus
 from firth.text.lending import Documents
-from firth.topics import lda_ep, lda_vb
+from firth.topics import lda_ep, lda_gibbs, lda_vb
 from firth.topics.cells import Cells
-from firth.topics.dirichlet import LEAST_PRIOR, MOST_PRIOR
+from firth.topics.dirichlet import LEAST_PRIOR, MOST_PRIOR, one_each
 from firth.topics.lda_gibbs import Chain
 from firth.topics.lda_posterior import Posterior
 from firth.topics.probabilistic import ProbabilisticTopicModel, require_whole_counts
@@ -30,7 +29,6 @@ from firth.topics.spreading import learn_everywhere
 
 _PRIOR_VALUE = number(LEAST_PRIOR, MOST_PRIOR)
 _PRIOR = _PRIOR_VALUE | list_of(_PRIOR_VALUE) | NONE
-_FOLD_IN_STEPS, _FOLD_IN_TOL = 100, 1e-3
 # What "auto" means for max_iter and tol.
 _STOPPING = {"gibbs": (1500, 1e-5), "vb": (100, 1e-4), "ep": (100, 1e-4)}
 # Online steps shrink, so the trace slows down while there is still some way to go.
@@ -159,6 +157,11 @@ class LDA(ProbabilisticTopicModel):
         if not self.__sklearn_is_fitted__():
             model.set_params(max_iter=1, batch_size=self.batch_size or sys.maxsize).fit(X)
             return self._adopt(model.set_params(**settings))
+        if self.imported_from_:
+            raise SettingError(
+                f"This model was imported from {self.imported_from_} without the state that online learning goes on "
+                "from. Call fit on all the documents."
+            )
         if self._stream_ is None or self.n_topics != len(self.components_):
             raise SettingError("`inference=` or `n_topics=` has changed since this model was fitted. Call fit again.")
         corpus = self._new_documents(X)
@@ -189,8 +192,7 @@ class LDA(ProbabilisticTopicModel):
         learn_everywhere(self, LDA._learn, corpus, engine, seeds)
 
     def _learn(self, documents: Documents, engine: Engine, seeds: np.ndarray) -> None:
-        alpha = _one_each("doc_topic_prior", self.doc_topic_prior, 5 / self.n_topics, int(self.n_topics), "topic")
-        eta = _one_each("topic_word_prior", self.topic_word_prior, 0.01, documents.shape[1], "word")
+        alpha, eta = self._first_priors(documents.shape[1])
         if self.inference == "gibbs":
             self._sample(Chain(documents, alpha, eta, seeds, self.n_shards, self.seed_, engine))
             return
@@ -199,6 +201,12 @@ class LDA(ProbabilisticTopicModel):
             self._ascend(lda_vb.MeanField(cells, alpha, eta, seeds))
         else:
             self._propagate(lda_ep.Propagation(cells, alpha, eta, seeds))
+
+    def _first_priors(self, n_words: int) -> tuple[np.ndarray, np.ndarray]:
+        return (
+            one_each("doc_topic_prior", self.doc_topic_prior, 5 / self.n_topics, int(self.n_topics), "topic"),
+            one_each("topic_word_prior", self.topic_word_prior, 0.01, n_words, "word"),
+        )
 
     def _sample(self, chain: Chain) -> None:
         trace, self.components_, self.doc_topic_ = chain.run(*self._stopping(), self.optimize_priors)
@@ -234,7 +242,7 @@ class LDA(ProbabilisticTopicModel):
 
     def _infer(self, corpus: Corpus, engine: Engine) -> np.ndarray:
         word_topic, prior = self._word_topic_, self.doc_topic_prior_
-        infer = {"gibbs": _fold_in, "vb": lda_vb.infer, "ep": lda_ep.infer}[self.inference]
+        infer = {"gibbs": lda_gibbs.infer, "vb": lda_vb.infer, "ep": lda_ep.infer}[self.inference]
         doc_topic = np.empty((len(corpus), len(prior)), np.float32)
 
         def infer_rows(place: slice, rows: Rows) -> None:
@@ -246,11 +254,8 @@ class LDA(ProbabilisticTopicModel):
     def _draw_mixtures(self, n_documents: int, rng: np.random.Generator) -> np.ndarray:
         return rng.dirichlet(self.doc_topic_prior_, n_documents)
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        # The only way to tell scikit-learn that the input must be whole numbers.
-        tags.input_tags.categorical = self.inference == "gibbs"
-        return tags
+    def _needs_whole_counts(self) -> bool:
+        return self.inference == "gibbs"
 
     def _fitted_state(self) -> State:
         return {
@@ -273,18 +278,3 @@ class LDA(ProbabilisticTopicModel):
         if stream := state.get("stream"):
             sizes = stored_array(stream, "sizes", (n_topics,), np.float64, low=1e-30)
             self._stream_ = lda_vb.Stream(sizes, max(1, int(stream["n_documents"])), max(1, int(stream["n_visits"])))
-
-
-def _fold_in(rows: Rows, word_topic: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    """Each row's Dirichlet over padded topics, by the deterministic form of the Gibbs update."""
-    alpha = pad_rows(prior)
-    expected = aligned_zeros((len(rows.offsets) - 1, len(alpha)))
-    fold_in(rows, word_topic, alpha, _FOLD_IN_STEPS, _FOLD_IN_TOL, expected)
-    return expected + alpha
-
-
-def _one_each(name: str, given: Any, default: float, size: int, item: str) -> np.ndarray:
-    values = np.asarray(default if given is None else given, np.float64)
-    if values.ndim and len(values) != size:
-        raise SettingError(f"`{name}=` needs one number, or one for each {item} ({size:,}), but has {len(values):,}.")
-    return np.broadcast_to(values, size).copy()

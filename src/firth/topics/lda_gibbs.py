@@ -9,6 +9,7 @@ from firth.engine import Engine, Trace, random_key
 from firth.engine.team import within
 from firth.kernels import gibbs
 from firth.kernels.gibbs import Counts, Priors
+from firth.kernels.mixtures import Rows, fold_in
 from firth.kernels.simd import aligned_zeros, pad_rows, padded
 from firth.text.lending import Documents
 from firth.topics.burn_in import BurnIn
@@ -23,6 +24,7 @@ _MOST_COOLING = 200
 _LEAST_BURN_IN = 300
 # Neighbouring sweeps are so alike that more samples than this add only cost.
 _MOST_SAMPLES = 25
+_FOLD_IN_STEPS, _FOLD_IN_TOL = 100, 1e-3
 
 
 class Chain:
@@ -206,6 +208,14 @@ class Average:
     def mixtures(self) -> np.ndarray:
         """Documents x topics. This uses up the sums."""
         return to_mixtures(self.doc_topic, self.n_samples * self.chain.doc_topic_prior)
+
+
+def infer(rows: Rows, word_topic: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """Each row's Dirichlet over padded topics, by the deterministic form of the Gibbs update."""
+    alpha = pad_rows(prior)
+    expected = aligned_zeros((len(rows.offsets) - 1, len(alpha)))
+    fold_in(rows, word_topic, alpha, _FOLD_IN_STEPS, _FOLD_IN_TOL, expected)
+    return expected + alpha
 
 
 def to_mixtures(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:

@@ -19,7 +19,7 @@ from firth.stored import stored_array, stored_distributions, stored_value
 from firth.text import Corpus, as_corpus
 from firth.topics import tables
 from firth.topics.columns import COLUMN
-from firth.topics.lda import LDA, _one_each
+from firth.topics.lda import LDA
 from firth.topics.probabilistic import require_whole_counts
 from firth.topics.slda_gibbs import SupervisedChain
 from firth.topics.slda_outcomes import labels_of, outcome_column
@@ -166,8 +166,7 @@ class SLDA(LDA):
 
     def _fit(self, corpus: Corpus, engine: Engine) -> None:
         require_whole_counts(corpus, "Gibbs sampling")
-        alpha = _one_each("doc_topic_prior", self.doc_topic_prior, 5 / self.n_topics, int(self.n_topics), "topic")
-        eta = _one_each("topic_word_prior", self.topic_word_prior, 0.01, corpus.shape[1], "word")
+        alpha, eta = self._first_priors(corpus.shape[1])
         values, classes = labels_of(self.corpus_.metadata.to_series(), self.corpus_.duplicate_of, corpus.n_tokens > 0)
         mean, spread = _mean_and_spread(values) if classes is None else (0.0, 1.0)
         values, n_classes = values / spread - mean / spread, 0 if classes is None else len(classes)
