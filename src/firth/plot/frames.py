@@ -43,11 +43,6 @@ def trends(table: pl.DataFrame, topics: Topics = None, model: Any = None) -> pl.
     return _studied(table, ["value", "share", "low", "high"], "firth.study.shares", topics, model)
 
 
-def groups(table: pl.DataFrame, topics: Topics = None, model: Any = None) -> pl.DataFrame:
-    """The same as `trends`, for a column of labels."""
-    return trends(table, topics, model).cast({"value": pl.String})
-
-
 def effects(table: pl.DataFrame, topics: Topics = None, model: Any = None) -> pl.DataFrame:
     """topic, label, term, estimate, low, high: from `firth.study.effects`, each term's highest estimate first."""
     if isinstance(table, pl.DataFrame) and {"term", "baseline"} <= set(table.columns):
