@@ -18,9 +18,9 @@ def neighbourhoods(correlation: np.ndarray, penalty: float) -> pl.DataFrame:
         others = np.delete(np.arange(len(correlation)), topic)
         weights[topic, others] = _lasso(correlation[np.ix_(others, others)], correlation[others, topic], penalty)
     strengths = np.sqrt(weights * weights.T)
-    topic, other = np.nonzero(np.triu(strengths))
-    edges = pl.DataFrame({"topic": topic, "other": other})
-    edges = edges.with_columns(strength=strengths[topic, other], correlation=correlation[topic, other])
+    one, other = np.nonzero(np.triu(strengths))
+    edges = pl.DataFrame({"topic": one, "other": other})
+    edges = edges.with_columns(strength=strengths[one, other], correlation=correlation[one, other])
     return edges.sort("strength", descending=True, maintain_order=True)
 
 

@@ -23,6 +23,7 @@ def align(vectors: WordVectors, to: WordVectors, *, anchors: WordList | None = N
             raise InputError("Sparse vectors cannot be rotated. Use dense ones, from Word2Vec or PPMISVD.")
     if vectors.dim != to.dim:
         raise InputError(f"Vectors of {vectors.dim:,} and of {to.dim:,} dimensions cannot be aligned.")
+    pairs: list[tuple[int | None, int | None]]
     if anchors is None:
         pairs = [(row, to._lexicon._ids.get(word)) for row, word in enumerate(vectors.words)]
     else:
