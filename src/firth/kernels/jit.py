@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core import event
@@ -22,7 +22,7 @@ def kernel(function: Function) -> Function:
         compiled.enable_caching()
     except RuntimeError:
         logging.getLogger("firth").debug("No folder is writable, so %s is compiled in each run.", function.__name__)
-    return compiled
+    return cast(Function, compiled)
 
 
 def instruction(definition: Callable[..., Any]) -> Callable[..., Any]:
@@ -36,7 +36,7 @@ def step(function: Function) -> Function:
     LLVM does the inlining: Numba's own compiles several times slower. A step counts no references to its arrays, since
     an atomic count for each token would cost more than the token does, and so it may not allocate or return one.
     """
-    return njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True, _nrt=False)(function)
+    return njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True, _nrt=False)(function)  # type: ignore[call-overload]
 
 
 class _FirstCompileNotice(event.Listener):

@@ -32,7 +32,7 @@ def log_probability(
                 topics[earlier] = _find(sums, weight * uniform(random_bits(key, n_draws)))
                 counts[topics[earlier]] += 1
             weight = _accumulate(word_topic, words[place], alpha, counts, sums)
-            predicted += weight
+            predicted += weight  # type: ignore[assignment]
         result += np.log(predicted / n_samples / (alpha_sum + place))
         n_draws += 1
         topics[place] = _find(sums, weight * uniform(random_bits(key, n_draws)))

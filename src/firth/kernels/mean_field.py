@@ -39,7 +39,7 @@ def mean_field(
             shift = _weigh(gamma, at, nothing, live, out)
             log_dots = gather(rows, row, out, at, word_topic, sums, steps_left == 0)
             if steps_left == 0:
-                score += log_dots + length * shift
+                score += log_dots + length * shift  # type: ignore[assignment]
                 break
             moved = splat(0)
             for j in range(0, width, LANES):

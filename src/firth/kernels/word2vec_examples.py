@@ -130,7 +130,7 @@ def _run_around(runs: np.ndarray, centre: int) -> tuple[int, int]:
 
 @step
 def _below(limit: int, key: np.uint64, position: int) -> int:
-    return np.intp((random_bits(key, position) >> u64(32)) * u64(limit) >> u64(32))
+    return np.intp((random_bits(key, position) >> u64(32)) * u64(limit) >> u64(32))  # type: ignore[return-value]
 
 
 @kernel
@@ -138,7 +138,7 @@ def sample_evenly(bounds: np.ndarray, offset: float, size: int) -> np.ndarray:
     """np.searchsorted(bounds, (np.arange(size) + offset) / size, side="right"), without a guess to go wrong."""
     passed = np.zeros(size + 1, np.intp)
     for i in range(len(bounds)):
-        passed[u64(min(size, np.intp(np.ceil(bounds[i] * size - offset))))] = i + 1
+        passed[u64(min(size, np.intp(np.ceil(bounds[i] * size - offset))))] = i + 1  # type: ignore[arg-type]
     for i in range(1, size):
         passed[i] = max(passed[i], passed[i - 1])
     return passed[:size]
