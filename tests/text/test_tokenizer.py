@@ -187,7 +187,7 @@ def test_a_text_reads_alike_alone_and_among_many_words(options):
         ({"strip": ["a", "b"]}, "one regular expression"),
         ({"ngrams": 0}, "`ngrams=`"),
         ({"ngrams": (1, 2)}, "`ngrams=`"),
-        ({"stem": "no"}, "True or False"),
+        ({"stem": "no"}, "true or false"),
         ({"min_df": -1}, "`min_df=`"),
         ({"min_df": "2"}, "`min_df=`"),
         ({"max_df": 1.5}, "`max_df=`"),
