@@ -225,3 +225,11 @@ def test_the_source_is_recorded(read, tmp_path):
     file = {"name": "a.csv", "bytes": len(CLEAN.encode()), "sha256": hashlib.sha256(CLEAN.encode()).hexdigest()}
     options = {"text": ["text"], "id": "id", "date_order": "dmy"}
     assert read(CLEAN, date_order="dmy").source == {"files": [file], "paths": [str(tmp_path / "a.csv")], **options}
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl", "a.parquet"])
+def test_a_column_named_like_a_pattern_is_refused(read, name):
+    frame, saved = FRAME.rename({"score": "^cost in $"}), io.BytesIO()
+    {"a.csv": frame.write_csv, "a.jsonl": frame.write_ndjson, "a.parquet": frame.write_parquet}[name](saved)
+    with pytest.raises(InputError, match=re.escape("Rename '^cost in $'")):
+        read(saved.getvalue(), name)

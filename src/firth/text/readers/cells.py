@@ -10,6 +10,7 @@ from typing import Any
 
 import polars as pl
 
+from firth.errors import InputError
 from firth.text.shelf import Shelf
 
 Piece = Callable[[], pl.Series]
@@ -21,6 +22,11 @@ class Column:
     dtype: pl.DataType
     pieces: list[Piece]
     heights: list[int]
+
+    def __post_init__(self) -> None:
+        # Polars takes such a name for a regular expression, even in the methods of a Series.
+        if self.name.startswith("^") and self.name.endswith("$"):
+            raise InputError(f"A column's name cannot both start with ^ and end with $. Rename {self.name[:60]!r}.")
 
     def __len__(self) -> int:
         return sum(self.heights)
