@@ -162,6 +162,13 @@ def test_in_a_pipeline_and_a_grid_search():
     assert (search.best_params_, search.best_score_) == ({"lda__n_topics": 3}, 1)
 
 
+def test_in_a_grid_search_by_perplexity():
+    search = GridSearchCV(
+        firth.LDA(max_iter=30), {"n_topics": [1, 3]}, cv=2, scoring=lambda m, X: -firth.evaluate.perplexity(m, X)
+    )
+    assert search.fit(firth.Corpus.from_texts(themed_texts()[0])).best_params_ == {"n_topics": 3}
+
+
 def test_perplexity_is_that_of_the_hidden_half(themed):
     held_out = firth.text.as_corpus(themed_texts(20, length=31, seed=1)[0], lexicon=themed.corpus_.lexicon).counts
     hidden = held_out.astype(float)
