@@ -109,6 +109,14 @@ def test_another_kind_of_file_is_never_overwritten(tmp_path):
     assert firth.load(tmp_path / "m.firth").n_topics == 2
 
 
+@pytest.mark.parametrize("resume", [False, True])
+def test_a_damaged_checkpoint_is_kept_and_the_cure_is_named(tmp_path, resume):
+    (path := tmp_path / "fit").write_text("damaged")
+    with pytest.raises(firth.FormatError, match="remove that file"), firth.checkpoints(path, resume=resume):
+        pass
+    assert path.read_text() == "damaged"
+
+
 def test_a_block_holds_one_fit(tmp_path):
     with firth.checkpoints(tmp_path / "fit"):
         model = firth.LDA(2, max_iter=1).fit(CORPUS)

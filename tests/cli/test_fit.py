@@ -40,7 +40,7 @@ def test_without_a_seed_the_file_is_the_same_at_any_threads(fit):
 
 
 def test_every_option_of_read_is_a_flag():
-    assert {field.name for field in fields(Reading)} == {*read_records.__kwdefaults__, "split"}
+    assert {field.name for field in fields(Reading)} == {*read_records.__kwdefaults__, "split", "vocabulary"}
     assert {field.name for field in fields(Preparing)} == {field.name for field in fields(Preparation)}
 
 
@@ -192,3 +192,7 @@ def test_markup_and_escapes_stay_text(fit):
     _, out, _ = fit("--seed-words", "[bold]\x1b[2J[/x]: river")
     assert r"[bold]\x1b[2J[/x]" in out
     assert r"[/red]\x1b]0;x\x07.csv" in fit("[/red]\x1b]0;x\x07.csv").err
+
+
+def test_an_unknown_language_is_refused_in_a_plain_line(fit):
+    assert "--stop-words. It takes af ar " in fit("--language", "xx").err

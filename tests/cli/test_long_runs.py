@@ -68,3 +68,7 @@ def test_a_kill_in_the_middle_of_a_write_leaves_the_checkpoint_before(cli, folde
 
 def test_a_checkpoint_needs_an_output(cli):
     assert "add: -o model.firth" in cli(*FIT, "--resume").err
+
+
+def test_a_bad_interval_is_refused_under_the_name_of_its_flag(cli):
+    assert cli(*FIT, "-o", "m.firth", "--checkpoint-every", "inf").err.startswith("Error: --checkpoint-every must be")

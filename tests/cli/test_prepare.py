@@ -144,6 +144,8 @@ def test_only_what_needs_the_documents_misses_them(cli, folder):
     assert "cannot be read" not in cli("infer", "m.firth", "texts.csv").err
     outcome = cli("search", "m.firth", "river", "--method", "tfidf")
     assert (outcome.status, "is no longer at" in outcome.err) == (1, True)
+    said = cli("report", "m.firth", "-o", "r.html").err
+    assert ("Put it back" in said, "--no-documents" in said) == (True, False)
 
 
 @pytest.mark.parametrize("extension", tables.WRITERS)

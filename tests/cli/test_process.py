@@ -72,3 +72,10 @@ def test_a_closed_pipe_is_quiet(fitted):
         os.close(writer)
         assert process.stderr.read() == ""
     assert process.returncode == 141
+
+
+def test_a_damaged_pdf_ends_in_one_line(folder):
+    Path("a.pdf").write_text("This is no PDF.")
+    with start(["fit", "a.pdf", "-k", 2, "-o", "m.firth"]) as process:
+        (line,) = process.communicate()[1].splitlines()
+    assert line.startswith("Error: a.pdf cannot be read as a PDF file")

@@ -3,6 +3,7 @@
 A command imports the library inside its function, so that `firth --help` loads no NumPy, Numba or Polars.
 """
 
+import logging
 import os
 import sys
 
@@ -16,6 +17,8 @@ def main() -> None:
 
     # A word that the terminal's encoding lacks must not end the run.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # pypdf remarks on each flaw that it meets, without the file's name. One that matters becomes an error of ours.
+    logging.getLogger("pypdf").addHandler(logging.NullHandler())
     status = run(sys.argv[1:])
     if status == INTERRUPTED:
         interrupts.stop()

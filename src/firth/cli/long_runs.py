@@ -57,7 +57,9 @@ class LongRun:
             yield
             return
         from firth import checkpoints
+        from firth.settings import NONE, number
 
+        (number(0) | NONE).check("checkpoint_every", self.checkpoint_every)
         with (
             checkpoints(f"{output}.checkpoint", self.checkpoint_every, resume=self.resume) as kept,
             interrupts.postponed_by(kept.stop_after_pass),

@@ -56,7 +56,8 @@ def title_of(path: str, title: str | None) -> str:
 
 
 def say_if_textless(model: Any, path: str) -> None:
-    if hasattr(model, "corpus_") and model.corpus_.texts is None:
+    # A corpus whose file is lost gives its own warning, with another cure.
+    if hasattr(model, "corpus_") and model.corpus_.texts is None and not getattr(model.corpus_._file, "fault", None):
         say(
             f"Warning: {path} holds no texts, so documents appear by their ids and cannot be read. "
             "To read them, fit the model on texts and leave out --no-documents."

@@ -52,6 +52,7 @@ def shift(
     """
     from firth import study
     from firth.study.word_shift import DIM
+    from firth.text.summary import counted
 
     name = model.lower()
     settings = running.settings() | ({"architecture": name} if name in _ARCHITECTURES else {})
@@ -72,9 +73,9 @@ def shift(
         corpus, by, breaks=breaks and breaks.split(","), model=estimator.set_params(verbose=False), **options
     )
     for group, n_documents, n_tokens in found.parts.rows():
-        say(f"{group}: {n_documents:,} documents, {n_tokens:,} tokens.")
+        say(f"{group}: {counted(n_documents, 'document')}, {counted(n_tokens, 'token')}.")
     if found.n_left_out:
-        say(f"Left out {found.n_left_out:,} documents that are empty, copies, or in no part.")
+        say(f"Left out {counted(found.n_left_out, 'document')}: empty, copies, or in no part.")
     if words:
         table = found.neighbours(words[0].strip(), n_words or 10)
     else:

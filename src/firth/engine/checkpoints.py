@@ -162,11 +162,15 @@ class Checkpoints:
 
 
 def _read(path: Path) -> State:
-    kind, state = archive.read(path)
+    try:
+        kind, state = archive.read(path)
+        if kind == _KIND:
+            with archive.restoring(path):
+                check_seal(state)
+    except FormatError as error:
+        raise FormatError(f"{error} To start from the beginning, remove that file.") from error
     if kind != _KIND:
         raise FormatError(f"{path} holds a '{kind}', not a checkpoint. Give the checkpoint a file of its own.")
-    with archive.restoring(path):
-        check_seal(state)
     return state
 
 

@@ -34,7 +34,7 @@ def language_code(language: object) -> str:
         return _CODES[typed]
     close = difflib.get_close_matches(typed, NAMES.values(), n=1, cutoff=0.75)
     cure = f'Did you mean `language="{close[0]}"`?' if close else "For another, give your own list with `stop_words=`."
-    raise SettingError(f"`language=` does not know {language!r}. {cure}\nIt takes {' '.join(NAMES)}, or their names.")
+    raise SettingError(f"`language=` does not know {language!r}. {cure} It takes {' '.join(NAMES)}, or their names.")
 
 
 def default_stop_words(code: str) -> set[str]:

@@ -94,7 +94,10 @@ def find_inputs(paths: list[Path], options: Options, remarks: Remarks) -> list[I
 
 def _format_of(path: Path) -> str:
     if extension(path) == ".firth":
-        raise InputError(f"{path.name} is a file of firth's own, not texts. A prepared corpus must be the only input.")
+        raise InputError(
+            f"{path.name} is a file of firth's own, not texts. "
+            "A prepared corpus must be the only input, and cannot be prepared again."
+        )
     if extension(path) not in _BY_EXTENSION:
         raise InputError(
             f"The name {path.name!r} does not tell its format. Choose with `format=`, or save it as one of: "
