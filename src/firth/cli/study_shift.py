@@ -13,6 +13,7 @@ from firth.cli.terminal import say, show_list
 from firth.cli.topics import AsJson
 from firth.cli.vectors import _ARCHITECTURES, _model_class, _read_corpus
 from firth.errors import NotFoundError
+from firth.wording import counted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -52,7 +53,6 @@ def shift(
     """
     from firth import study
     from firth.study.word_shift import DIM
-    from firth.text.summary import counted
 
     name = model.lower()
     settings = running.settings() | ({"architecture": name} if name in _ARCHITECTURES else {})

@@ -11,7 +11,7 @@ import polars as pl
 from firth.errors import InputError, MissingFileError
 from firth.text import shelf
 from firth.text.readers.cells import Cells
-from firth.text.readers.columns import fold, merge_spellings, quoted
+from firth.text.readers.columns import fold, merge_spellings
 from firth.text.readers.delimited import read_csv, read_tsv
 from firth.text.readers.documents import read_pdf, read_text, read_word
 from firth.text.readers.files import InputFile, expand, extension, is_collection, open_file, short_names, without_last
@@ -19,6 +19,7 @@ from firth.text.readers.json_rows import read_json
 from firth.text.readers.mallet_lines import read_mallet_lines
 from firth.text.readers.table import Options, Remarks, Table, drop_empty_rows
 from firth.text.readers.workbook import read_workbook
+from firth.wording import quoted
 
 
 class Format(NamedTuple):
