@@ -184,6 +184,12 @@ def test_another_encoding_must_be_named(read, encoding):
     assert read(CLEAN.encode(encoding), encoding=encoding).texts.to_list() == TEXTS
 
 
+def test_a_byte_order_is_never_guessed(read):
+    with pytest.raises(InputError, match="utf-16-le"):
+        read(CLEAN.encode("utf-16-le"), encoding="utf-16")
+    assert read(f"\ufeff{CLEAN}".encode("utf-16-be"), encoding="utf-16").texts.to_list() == TEXTS
+
+
 @pytest.mark.parametrize("option", ["encoding", "format", "date_order", "decimal"])
 def test_an_unknown_setting_is_refused(read, option):
     with pytest.raises(SettingError, match=f"{option}="):
