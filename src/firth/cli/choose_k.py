@@ -6,16 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from firth import catalog
-from firth.cli import interrupts
-from firth.cli.files import check_output
+from firth.cli.files import CHART_EXTENSIONS, check_output, save_chart
 from firth.cli.fit import save
 from firth.cli.groups import with_option_groups
 from firth.cli.holding_out import HoldingOut
 from firth.cli.inputs import Inputs, Preparing, Reading, read_corpus
-from firth.cli.model_options import TAKES_MODEL_OPTIONS, Running, build_model, defaults, forget_run
-from firth.cli.scores import aligned, show_object, show_wrapped
-from firth.cli.terminal import say, show, show_list
-from firth.cli.topics import AsJson, _with_commas
+from firth.cli.model_options import TAKES_MODEL_OPTIONS, Running, build_model, exact_passes, forget_run
+from firth.cli.options import AsJson
+from firth.cli.terminal import aligned, say, show, show_list, show_object, show_wrapped, with_commas
 from firth.errors import SettingError
 
 if TYPE_CHECKING:
@@ -67,12 +65,9 @@ def choose_k(
     choosing.checked_request(model_class(), candidates, seeds)
     # The most topics that might be tried, so that settings such as seed words are checked against no other number.
     settings = running.settings() | {"n_topics": max(candidates or choosing.LADDER)}
-    if iterations is not None:
-        if "max_iter" not in defaults(model_class):
-            raise SettingError(f"The model '{model_class.kind}' is solved directly. Leave out --iterations.")
-        settings |= {"max_iter": iterations, "tol": None}
+    settings |= exact_passes(model_class, iterations)
     estimator, inputs = build_model(context, model_class, inputs, settings)
-    for path, extensions in ((output, [".firth"]), (chart, [".png", ".svg", ".pdf", ".html"])):
+    for path, extensions in ((output, [".firth"]), (chart, CHART_EXTENSIONS)):
         if path is not None:
             check_output(path, extensions, inputs)
     corpus = read_corpus(inputs, reading, preparing)
@@ -81,7 +76,9 @@ def choose_k(
     )
     (_show_record if as_json else _show_choice)(choice)
     if chart is not None:
-        _draw(choice, chart)
+        from firth import plot
+
+        save_chart(plot.choose_k(choice), chart)
     if output is None:
         say(f"To keep a model, run firth fit with -k {choice.best}, or add here: -o model.firth")
         return
@@ -105,15 +102,6 @@ def _numbers(typed: str | None) -> list[int] | None:
         else:
             numbers += [round(low * (high / low) ** (n / (_STEPS_IN_A_RANGE - 1))) for n in range(_STEPS_IN_A_RANGE)]
     return numbers
-
-
-def _draw(choice: "Choice", path: str) -> None:
-    from firth import plot
-
-    chart = plot.choose_k(choice)
-    with interrupts.writing:
-        plot.save(chart, path)
-    say(f"Drew the scores in {path}.")
 
 
 def _show_record(choice: "Choice") -> None:
@@ -144,7 +132,7 @@ def _show_choice(choice: "Choice") -> None:
         show()
         show(f"With {number:,} topics, from the largest to the smallest:")
         for words in choice.samples[number]:
-            show_list("  ", _with_commas(words))
+            show_list("  ", with_commas(words))
     show()
     for line in choice.advice:
         show_wrapped("", line)

@@ -11,9 +11,10 @@ from firth.cli.files import check_not_source, check_output
 from firth.cli.fit import save
 from firth.cli.groups import with_option_groups
 from firth.cli.inputs import Reading, say_summary
+from firth.cli.options import AsJson
 from firth.cli.spelling import long_flag
 from firth.cli.terminal import say
-from firth.cli.topics import AsJson, show_topics
+from firth.cli.topics import show_topics
 from firth.errors import FormatError, SettingError
 
 commands = typer.Typer()

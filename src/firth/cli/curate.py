@@ -10,8 +10,10 @@ import typer
 
 from firth.cli import interrupts
 from firth.cli.files import ModelFile, load_topic_model
+from firth.cli.options import AsJson
 from firth.cli.terminal import say, show, show_data, show_json
-from firth.cli.topics import AsJson, hidden_note
+from firth.cli.topics import hidden_note
+from firth.cli.values import typed_topic
 from firth.errors import FirthError, InputError, MissingFileError, SettingError
 from firth.wording import with_and
 
@@ -42,7 +44,7 @@ def name(
         raise SettingError("--json is for the list of suggestions. Leave it out when giving a name.")
     with _curating(model) as fitted:
         if topic is not None and new_name is not None:
-            fitted.name_topic(_topic(fitted, topic), new_name)
+            fitted.name_topic(typed_topic(fitted, topic), new_name)
         else:
             rows = [row for row in _suggestions(fitted, topic) if topic is not None or row["name"] is None]
             fitted.apply_curation([{"action": "name", "topic": row["topic"], "name": row["suggested"]} for row in rows])
@@ -53,7 +55,7 @@ def hide(model: ModelFile, topics: Topics) -> None:
     """Leave topics out of tables and views. Their share is reported as hidden."""
     with _curating(model) as fitted:
         for topic in topics:
-            fitted.hide_topic(_topic(fitted, topic))
+            fitted.hide_topic(typed_topic(fitted, topic))
 
 
 @commands.command()
@@ -61,14 +63,14 @@ def unhide(model: ModelFile, topics: Topics) -> None:
     """Show hidden topics again."""
     with _curating(model) as fitted:
         for topic in topics:
-            fitted.unhide_topic(_topic(fitted, topic))
+            fitted.unhide_topic(typed_topic(fitted, topic))
 
 
 @commands.command()
 def merge(model: ModelFile, topics: Topics) -> None:
     """Show two or more topics as one, under the lowest id."""
     with _curating(model) as fitted:
-        fitted.merge_topics(*(_topic(fitted, topic) for topic in topics))
+        fitted.merge_topics(*(typed_topic(fitted, topic) for topic in topics))
 
 
 @commands.command()
@@ -139,15 +141,8 @@ def _described(step: dict[str, Any]) -> str:
     return f'name topic {step["topic"]} "{step["name"]}"' if step["name"] else f"unname topic {step['topic']}"
 
 
-def _topic(model: "TopicModel", typed: str) -> int | str:
-    """Digits are an id. Where there is no such id, they may be a name such as 1984."""
-    if not (typed.isascii() and typed.isdigit() and len(typed) < 10):
-        return typed
-    return typed if int(typed) >= len(model.components_) and typed in model.topic_names_ else int(typed)
-
-
 def _suggestions(model: "TopicModel", topic: str | None) -> list[dict[str, Any]]:
-    ids = model.curated().ids if topic is None else [model._topic_id(_topic(model, topic))]
+    ids = model.curated().ids if topic is None else [model._topic_id(typed_topic(model, topic))]
     suggested = model.suggest_names()
     return [{"topic": each, "name": model.topic_names_[each], "suggested": suggested[each]} for each in ids]
 

@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from firth import catalog
+from firth.cli.files import open_any
 from firth.cli.groups import with_option_groups
 from firth.cli.inputs import Reading
-from firth.cli.model_options import Threads, given
+from firth.cli.options import AsJson, Threads, given
 from firth.cli.scores import Scoring, score_topics
 from firth.cli.spelling import long_flag
 from firth.cli.terminal import show, show_json
-from firth.cli.topics import AsJson
-from firth.cli.vectors import open_any
 from firth.errors import InputError, SettingError
 
 if TYPE_CHECKING:

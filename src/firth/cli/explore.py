@@ -7,10 +7,10 @@ import typer
 
 from firth import catalog
 from firth.cli import interrupts
+from firth.cli.files import open_any
 from firth.cli.report import AnyModel, ClusterBy, Title, open_in_browser, say_if_textless, title_of
 from firth.cli.spelling import respell
 from firth.cli.terminal import say, show
-from firth.cli.vectors import open_any
 from firth.errors import SettingError
 
 if TYPE_CHECKING:

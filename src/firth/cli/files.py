@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import zipfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,11 +12,14 @@ import typer
 
 from firth import catalog
 from firth.cli import interrupts
+from firth.cli.terminal import say
 from firth.errors import FormatError, OutputError
 
 if TYPE_CHECKING:
     from firth.topics.base import TopicModel
+    from firth.vectors.word_vectors import WordVectors
 
+CHART_EXTENSIONS = [".png", ".svg", ".pdf", ".html"]
 ModelFile = Annotated[str, typer.Argument(metavar="MODEL", help="A .firth file from firth fit.")]
 _MAKE_ONE = "Make one from it with firth fit or firth embed."
 
@@ -54,6 +58,28 @@ def load_topic_model(path: str) -> "TopicModel":
     return model
 
 
+def open_any(path: str, limit: int | None = None) -> Any:
+    """What a file holds: a topic model, or WordVectors (a vector model's own). `limit` spares reading the rest."""
+    from firth.vectors.word_vectors import WordVectors
+
+    if not path.lower().endswith(".firth") and not _is_renamed_archive(path):
+        with opening_model(path):
+            return WordVectors.read(path, limit=limit)
+    held = load_model(path)
+    return held.vectors_ if held.kind in catalog.VECTOR_MODELS else held
+
+
+def load_vectors(path: str, limit: int | None = None) -> "WordVectors":
+    held = open_any(path, limit)
+    if held.kind in catalog.TOPIC_MODELS:
+        raise FormatError(f"{path} holds topics, not word vectors. Make vectors with firth embed.")
+    return held if limit is None else held._first(limit)
+
+
+def _is_renamed_archive(path: str) -> bool:
+    return Path(path).is_file() and zipfile.is_zipfile(path) and (zipfile.Path(path) / "firth.json").exists()
+
+
 def check_output(path: str, extensions: Collection[str], inputs: Iterable[str]) -> None:
     """Refuse, before any work, a path that has the wrong extension, is one of the inputs or cannot be written."""
     from firth.archive import check_writable
@@ -66,16 +92,23 @@ def check_output(path: str, extensions: Collection[str], inputs: Iterable[str]) 
         raise OutputError(f"Cannot write {path}: the name must end in {' or '.join(extensions)}.")
 
 
-def check_not_source(output: str, source: dict[str, Any]) -> None:
+def check_not_source(output: str | None, source: dict[str, Any]) -> None:
     """What is written has no texts, so putting it in place of the file that the model was fitted on would lose them."""
-    path = Path(output)
-    if not (path.exists() and os.access(path, os.R_OK)):
+    if output is None or not ((path := Path(output)).exists() and os.access(path, os.R_OK)):
         return
     files = [*source.get("files", []), *filter(None, [source.get("vocabulary_file")])]
     hashes = {file["sha256"] for file in files if file["bytes"] == path.stat().st_size}
     with path.open("rb") as file:
         if hashes and hashlib.file_digest(file, "sha256").hexdigest() in hashes:
             raise OutputError(f"Will not write over {output}, which the model was fitted on. Give -o another name.")
+
+
+def save_chart(chart: Any, path: str) -> None:
+    from firth import plot
+
+    with interrupts.writing:
+        plot.save(chart, path)
+    say(f"Drew the chart in {path}.")
 
 
 def _is_read(output: Path, source: Path) -> bool:

@@ -13,9 +13,10 @@ from firth.cli.groups import with_option_groups
 from firth.cli.holding_out import HoldingOut
 from firth.cli.inputs import Inputs, Preparing, Reading, read_corpus
 from firth.cli.long_runs import Cluster, LongRun, on_cluster
-from firth.cli.model_options import Running, build_model, defaults, forget_run, given
+from firth.cli.model_options import Running, build_model, defaults, exact_passes, forget_run
+from firth.cli.options import AsJson, given
 from firth.cli.terminal import say
-from firth.cli.topics import AsJson, show_topics
+from firth.cli.topics import show_topics
 from firth.cli.values import scalar
 from firth.errors import SettingError
 from firth.wording import counted
@@ -71,11 +72,7 @@ def fit(
         raise SettingError(
             f"The model '{kind}' finds its own number of topics. Leave out -k, and see: firth models {kind}"
         )
-    if iterations is not None and "max_iter" not in defaults(model_class):
-        raise SettingError(f"The model '{model_class.kind}' is solved directly, not in passes. Leave out --iterations.")
-    settings = given(n_topics=n_topics) | running.settings()
-    if iterations is not None:
-        settings |= {"max_iter": iterations, "tol": None}
+    settings = given(n_topics=n_topics) | running.settings() | exact_passes(model_class, iterations)
     estimator, inputs = build_model(context, model_class, inputs, settings)
     if output is None:
         say("The model will not be saved. To keep it, add: -o model.firth")

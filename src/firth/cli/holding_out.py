@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from firth.cli.model_options import given
+from firth.cli.options import given
 from firth.cli.terminal import say
 
 if TYPE_CHECKING:

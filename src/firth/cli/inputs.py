@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from firth.cli.options import typed_fields
 from firth.cli.spelling import respell
 from firth.cli.terminal import say
-from firth.cli.values import scalar
 
 if TYPE_CHECKING:
     from firth.text import Corpus
@@ -45,7 +45,7 @@ class Reading:
     decimal: Annotated[_Text, _reading("--decimal", ".|,", "The decimal mark, where 1,234 is in doubt.")] = None
 
     def options(self) -> dict[str, Any]:
-        return _given(self, scalars=["split"])
+        return typed_fields(self, scalars=["split"])
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ class Preparing:
     keep_numbers: Annotated[bool, _preparing("--keep-numbers", "", "Count numbers as words.")] = False
 
     def options(self) -> dict[str, Any]:
-        options = _given(self, scalars=["ngrams", "min_df", "max_df", "min_count", "max_words"])
+        options = typed_fields(self, scalars=["ngrams", "min_df", "max_df", "min_count", "max_words"])
         for name in ("stop_words", "extra_stop_words"):
             if name in options:
                 options[name] = _stop_list(options[name])
@@ -110,11 +110,6 @@ def say_summary(corpus: "Corpus") -> None:
 def say_account(summary: "Summary") -> None:
     for line in str(summary).split("\n"):
         say(respell(line))
-
-
-def _given(group: object, scalars: list[str]) -> dict[str, Any]:
-    given = {name: value for name, value in vars(group).items() if value not in (None, False)}
-    return {name: scalar(value) if name in scalars else value for name, value in given.items()}
 
 
 def _stop_list(typed: str) -> str | list[str] | None:

@@ -7,8 +7,8 @@ import typer
 
 from firth.cli import interrupts
 from firth.cli.files import ModelFile, check_output, load_topic_model
+from firth.cli.options import AsJson
 from firth.cli.terminal import say, show, show_json
-from firth.cli.topics import AsJson
 from firth.errors import OutputError, SettingError
 from firth.wording import counted
 

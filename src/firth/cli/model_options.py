@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from firth.cli import values
+from firth.cli.options import Threads, given
 from firth.cli.spelling import long_flag
 from firth.errors import SettingError
 
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from firth.settings import Rule
 
 TAKES_MODEL_OPTIONS = {"ignore_unknown_options": True}
-Threads = Annotated[int | None, typer.Option(metavar="N", help="By default, every core. It never changes the result.")]
 
 
 @dataclass(frozen=True)
@@ -35,15 +35,19 @@ class Running:
         return given(random_state=self.seed, n_jobs=self.threads)
 
 
-def given(**settings: Any) -> dict[str, Any]:
-    """The settings whose flags were typed."""
-    return {name: value for name, value in settings.items() if value is not None}
-
-
 def defaults(model_class: Any) -> dict[str, Any]:
     """The constructor's arguments, with the defaults that they have on the command line."""
     parameters = inspect.signature(model_class).parameters
     return {name: each.default for name, each in parameters.items()} | {"verbose": True}
+
+
+def exact_passes(model_class: Any, iterations: int | None) -> dict[str, Any]:
+    """The settings that --iterations stands for."""
+    if iterations is None:
+        return {}
+    if "max_iter" not in defaults(model_class):
+        raise SettingError(f"The model '{model_class.kind}' is solved directly, not in passes. Leave out --iterations.")
+    return {"max_iter": iterations, "tol": None}
 
 
 def is_switch(rule: "Rule") -> bool:

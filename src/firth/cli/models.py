@@ -9,9 +9,9 @@ import typer
 
 from firth import catalog
 from firth.cli.model_options import defaults, is_switch
+from firth.cli.options import AsJson
 from firth.cli.spelling import flag, long_flag, respell
 from firth.cli.terminal import show, show_json, show_list
-from firth.cli.topics import AsJson
 from firth.errors import NotFoundError
 
 _MODELS = catalog.TOPIC_MODELS | catalog.VECTOR_MODELS

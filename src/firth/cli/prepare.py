@@ -9,7 +9,7 @@ from firth.cli.files import check_output
 from firth.cli.groups import with_option_groups
 from firth.cli.inputs import Inputs, Preparing, Reading, say_account
 from firth.cli.long_runs import Cluster, on_cluster
-from firth.cli.model_options import Threads
+from firth.cli.options import Threads
 from firth.cli.terminal import say
 
 commands = typer.Typer()

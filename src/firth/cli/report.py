@@ -9,10 +9,9 @@ from typing import Annotated, Any
 import typer
 
 from firth.cli import interrupts
-from firth.cli.files import check_output
+from firth.cli.files import check_output, open_any
 from firth.cli.spelling import respell
 from firth.cli.terminal import printable, say
-from firth.cli.vectors import open_any
 
 AnyModel = Annotated[str, typer.Argument(metavar="MODEL", help="A topic model from firth fit, or word vectors.")]
 Title = Annotated[str | None, typer.Option(metavar="TEXT", help="The page's title. By default, the file's name.")]

@@ -1,6 +1,5 @@
 """firth evaluate, for a topic model"""
 
-import json
 import textwrap
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,12 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from firth.cli.files import load_topic_model
-from firth.cli.inputs import Reading, _given
-from firth.cli.model_options import given
+from firth.cli.inputs import Reading
+from firth.cli.new_documents import read_like
+from firth.cli.options import given, typed_fields
 from firth.cli.spelling import long_flag, respell
-from firth.cli.tables import read_like
-from firth.cli.terminal import say, show, show_data, show_list
-from firth.cli.topics import _with_commas
+from firth.cli.terminal import aligned, say, show, show_columns, show_list, show_object, show_wrapped, with_commas
 from firth.errors import InputError, SettingError
 
 if TYPE_CHECKING:
@@ -46,7 +44,7 @@ class Scoring:
     frex: Annotated[bool, _option("--frex", "", "List words that are both frequent and exclusive.")] = False
 
     def options(self) -> dict[str, Any]:
-        return _given(self, scalars=[])
+        return typed_fields(self, scalars=[])
 
 
 def score_topics(model: "TopicModel", inputs: list[str], scoring: Scoring, reading: Reading, as_json: bool) -> None:
@@ -78,23 +76,6 @@ def score_topics(model: "TopicModel", inputs: list[str], scoring: Scoring, readi
     _show_scores(card)
     if scoring.stability is None and scoring.target is None:
         say("For more: --stability 5 fits with other seeds, and --target COLUMN tries the topics on a task.")
-
-
-def show_object(record: dict[str, Any]) -> None:
-    show_data(json.dumps(record, ensure_ascii=False, indent=1).encode(errors="backslashreplace") + b"\n")
-
-
-def show_wrapped(head: str, text: str) -> None:
-    show_list(head, respell(text).split(" "))
-
-
-def aligned(rows: list[list[str]], n_left: int = 0) -> list[str]:
-    """Lines of columns, of which the first `n_left` are flush left."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join(cell.ljust(widths[at]) if at < n_left else cell.rjust(widths[at]) for at, cell in enumerate(row))
-        for row in rows
-    ]
 
 
 def _read(model: "TopicModel", paths: list[str], reading: Reading) -> "Corpus":
@@ -133,7 +114,7 @@ def _show_topics(card: "Scorecard", words: str) -> None:
     show(f"{heading}  {words.replace('frex_', 'FREX ')}")
     for row, line in zip(rows, lines, strict=True):
         marks = [f"({flag}!)" for flag, _ in flags.get(row["topic"], [])] + [f"[{row['name']}]"] * bool(row["name"])
-        show_list(f"{line}  ", marks + _with_commas(row[words][:_WORDS_SHOWN]))
+        show_list(f"{line}  ", marks + with_commas(row[words][:_WORDS_SHOWN]))
     show()
     show(f"Flagged: {len(flags):,} of {len(rows):,} topics." if flags else "No topic is flagged.")
     for topic, flag, reason in card.flags.iter_rows():
@@ -147,7 +128,7 @@ def _show_scores(card: "Scorecard") -> None:
     ]
     show()
     show("The whole model (a score of topics is their mean):")
-    for head, (_, value, better, how) in zip(aligned(cells, 1), card.scores, strict=True):
+    for head, (_, value, better, how) in zip(aligned(cells, left=[0]), card.scores, strict=True):
         show_wrapped(f"{head}  ", how if value is None else f"{better.title()} is better. {how}")
     if card.end_tasks is not None:
         show()
@@ -156,8 +137,7 @@ def _show_scores(card: "Scorecard") -> None:
             [task, measure, *(f"{value:,.3f}" for value in values), better]
             for task, measure, *values, better in card.end_tasks.iter_rows()
         ]
-        for line in aligned([["task", "measure", "topics", "TF-IDF", "trivial", "better"], *rows], 2):
-            show(line)
+        show_columns([["task", "measure", "topics", "TF-IDF", "trivial", "better"], *rows], left=[0, 1])
     for note in card.notes:
         show()
         show_wrapped("", note)

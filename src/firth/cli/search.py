@@ -6,8 +6,8 @@ import typer
 from rich.cells import cell_len, set_cell_size
 
 from firth.cli.files import ModelFile, load_topic_model
+from firth.cli.options import AsJson
 from firth.cli.terminal import printable, say, show, show_json, show_list
-from firth.cli.topics import AsJson
 
 
 def search(

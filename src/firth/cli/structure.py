@@ -4,24 +4,18 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich.cells import cell_len
 
-from firth.cli.curate import _topic
 from firth.cli.files import ModelFile, check_not_source, load_topic_model
-from firth.cli.tables import check_table_output, put_table
-from firth.cli.terminal import printable, say, show
-from firth.cli.topics import AsJson
+from firth.cli.options import AsJson, NWords, Output
+from firth.cli.table_output import check_table_output, put_table
+from firth.cli.terminal import say, show_columns
+from firth.cli.values import typed_topic
 from firth.errors import InputError, SettingError
 
 if TYPE_CHECKING:
     import polars as pl
 
 commands = typer.Typer()
-Output = Annotated[
-    str | None,
-    typer.Option("-o", "--output", metavar="FILE", help="Write a .csv, .tsv, .xlsx, .parquet, .jsonl or .json file."),
-]
-NWords = Annotated[int, typer.Option("-n", "--words", metavar="N", min=1, help="Words in each list.")]
 _CORRELATED = "correlations of topics. Fit one with --model ctm"
 _DYNAMIC = "periods. Fit one with --model dtm --time COLUMN"
 
@@ -66,7 +60,7 @@ def periods(
 ) -> None:
     """Print each topic's share of each period in a dynamic model, or one topic's best words in each."""
     fitted = _open(model, "shares_over_time", _DYNAMIC, output, as_json)
-    table = fitted.shares_over_time() if topic is None else fitted.words_over_time(_topic(fitted, topic), n_words)
+    table = fitted.shares_over_time() if topic is None else fitted.words_over_time(typed_topic(fitted, topic), n_words)
     _put(table, output, as_json, {"words": ", ".join}, "{:.1%}".format)
     if fitted.n_undated_:
         say(f"Documents with no {fitted.time_!r}, which are in no period: {fitted.n_undated_:,}.")
@@ -87,7 +81,7 @@ def drift(
     if word is not None and (start, end) != (None, None):
         raise SettingError("A word's path covers every period. Leave out --start and --end, or the word.")
     fitted = _open(model, "word_changes", _DYNAMIC, output, as_json)
-    chosen = _topic(fitted, topic)
+    chosen = typed_topic(fitted, topic)
     table = (
         fitted.word_changes(chosen, n_words, start=start, end=end) if word is None else fitted.word_path(chosen, word)
     )
@@ -100,8 +94,7 @@ def _open(path: str, method: str, lack: str, output: str | None, as_json: bool) 
     model = load_topic_model(path)
     if not hasattr(model, method):
         raise InputError(f"{path} holds a model of the kind '{model.kind}', which has no {lack}.")
-    if output is not None:
-        check_not_source(output, model.corpus_.source)
+    check_not_source(output, model.corpus_.source)
     return model
 
 
@@ -125,9 +118,6 @@ def _put(
     columns = []
     for column in table:
         spell = as_text.get(column.name, as_number if column.dtype.is_float() else str)
-        cells = [printable(column.name), *("-" if cell is None else printable(spell(cell)) for cell in column)]
-        width, is_number = max(map(cell_len, cells)), column.dtype.is_numeric() and column.name not in as_text
-        gaps = (" " * (width - cell_len(cell)) for cell in cells)
-        columns.append([gap + cell if is_number else cell + gap for gap, cell in zip(gaps, cells, strict=True)])
-    for row in zip(*columns, strict=True):
-        show("  ".join(row).rstrip())
+        columns.append([column.name, *("-" if cell is None else spell(cell) for cell in column)])
+    texts = [place for place, column in enumerate(table) if column.name in as_text or not column.dtype.is_numeric()]
+    show_columns([*zip(*columns, strict=True)], left=texts)

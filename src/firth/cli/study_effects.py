@@ -1,20 +1,17 @@
 """firth effects and firth contrast"""
 
 import warnings
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich.cells import cell_len
 
-from firth.cli import interrupts
-from firth.cli.files import ModelFile, check_output, load_topic_model
+from firth.cli.files import CHART_EXTENSIONS, ModelFile, check_not_source, check_output, load_topic_model, save_chart
 from firth.cli.groups import with_option_groups
-from firth.cli.model_options import given
+from firth.cli.options import AsJson, Output, given
 from firth.cli.study_options import Asking
-from firth.cli.tables import check_table_output, put_table
-from firth.cli.terminal import printable, say, show
-from firth.cli.topics import AsJson
+from firth.cli.table_output import check_table_output, put_table
+from firth.cli.terminal import say, show, show_columns
+from firth.cli.values import typed_topic
 from firth.errors import FirthWarning, SettingError
 
 if TYPE_CHECKING:
@@ -22,13 +19,6 @@ if TYPE_CHECKING:
 
     from firth.topics.base import TopicModel
 
-Output = Annotated[
-    str | None,
-    typer.Option(
-        "-o", "--output", metavar="FILE", help="Write the table: .csv, .tsv, .xlsx, .parquet, .jsonl or .json."
-    ),
-]
-_CHARTS = [".png", ".svg", ".pdf", ".html"]
 _WORDS_IN_A_LABEL = 4
 
 
@@ -53,9 +43,9 @@ def effects(
         raise SettingError("--interact, --baseline and --refits are for effects. Leave them out, or --shares.")
     check_table_output(output, as_json, [model])
     if chart is not None:
-        check_output(chart, _CHARTS, [model])
+        check_output(chart, CHART_EXTENSIONS, [model])
     fitted = load_topic_model(model)
-    keep_source(fitted, [output])
+    check_not_source(output, fitted.corpus_.source)
     table = _shares(fitted, asking) if shares else asking.effects(fitted)
     assert table is not None
     if output is not None or as_json:
@@ -83,12 +73,11 @@ def contrast(
 ) -> None:
     """List the words that set two groups apart, overall or within a topic, each with a passage."""
     from firth import study
-    from firth.cli.curate import _topic
 
     check_table_output(output, as_json, [model])
     fitted = load_topic_model(model)
-    keep_source(fitted, [output])
-    within = None if topic is None else _topic(fitted, topic)
+    check_not_source(output, fitted.corpus_.source)
+    within = None if topic is None else typed_topic(fitted, topic)
     table = study.contrast(fitted, by, groups, topic=within, n=n_words, **given(prior=prior))
     if output is not None or as_json:
         put_table(table, output, as_json)
@@ -96,34 +85,13 @@ def contrast(
     for (group, against), rows in table.group_by("group", "against", maintain_order=True):
         show(f"{group}, against {against}")
         cells = rows.select("z", "count", "other_count", "word", "passage", "id").rows()
-        show_columns(
-            ["z", "count", "other", "word", "passage"],
-            [
-                [f"{z:.1f}", f"{count:,.0f}", f"{other:,.0f}", word, f"{text or ''} ({id})"]
-                for z, count, other, word, text, id in cells
-            ],
-            n_numbers=3,
-        )
+        lines = [
+            [f"{z:.1f}", f"{count:,.0f}", f"{other:,.0f}", word, f"{text or ''} ({id})"]
+            for z, count, other, word, text, id in cells
+        ]
+        show_columns([["z", "count", "other", "word", "passage"], *lines], left=[3, 4])
         show()
     say("z ranks the words. It takes tokens to be independent, so it is no test." if len(table) else "No word differs.")
-
-
-def keep_source(model: "TopicModel", outputs: Sequence[str | None]) -> None:
-    """Refuse to write over the file that the model was fitted on."""
-    from firth.cli.files import check_not_source
-
-    for output in filter(None, outputs):
-        check_not_source(output, model.corpus_.source)
-
-
-def show_columns(headings: list[str], rows: list[list[str]], n_numbers: int) -> None:
-    """A table whose first `n_numbers` columns are aligned on the right."""
-    lines = [[printable(cell) for cell in row] for row in [headings, *rows]]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
-        padded = [gaps[place] + cell if place < n_numbers else cell + gaps[place] for place, cell in enumerate(line)]
-        show("  ".join(padded).rstrip())
 
 
 def _shares(model: "TopicModel", asking: Asking) -> "pl.DataFrame":
@@ -153,7 +121,7 @@ def _show_effects(model: "TopicModel", table: "pl.DataFrame") -> None:
             holds = [f"{row['n_holds']} of {row['n_fits']}"] if is_refitted else []
             lines.append([str(row["topic"]), *sizes, *tests, *holds, labels[row["topic"]]])
         headings = ["topic", "estimate", "low", "high", "p", "adjusted p", *["holds in"] * is_refitted, ""]
-        show_columns(headings, lines, len(headings) - 1)
+        show_columns([headings, *lines], left=[len(headings) - 1])
         show()
     n_found = (table["p_adjusted"] < 0.05).sum()
     show(f"{n_found:,} of {table['p_adjusted'].count():,} effects have a p-value below 0.05 after Holm's adjustment.")
@@ -170,7 +138,7 @@ def _show_shares(model: "TopicModel", table: "pl.DataFrame") -> None:
         ]
         for topic, value, *sizes in table.select("topic", "value", "share", "low", "high").rows()
     ]
-    show_columns(["topic", table["measure"][0], "low", "high", table["by"][0], ""], lines, 4)
+    show_columns([["topic", table["measure"][0], "low", "high", table["by"][0], ""], *lines], left=[4, 5])
     show()
 
 
@@ -198,7 +166,4 @@ def _draw(model: "TopicModel", table: "pl.DataFrame", asking: Asking, path: str)
         with warnings.catch_warnings(action="ignore", category=FirthWarning):
             trend = _shares(model, asking)
         table = trend if trend["value"].dtype.is_numeric() or trend["value"].dtype.is_temporal() else table
-    chart = (plot.effects if "term" in table.columns else plot.trends)(table, model=model)
-    with interrupts.writing:
-        plot.save(chart, path)
-    say(f"Drew the chart in {path}.")
+    save_chart((plot.effects if "term" in table.columns else plot.trends)(table, model=model), path)

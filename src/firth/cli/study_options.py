@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from firth.cli.model_options import Threads, given
+from firth.cli.options import Threads, given
 from firth.cli.spelling import flag
 from firth.errors import SettingError
 

@@ -7,12 +7,11 @@ from typing import Annotated
 import typer
 
 from firth.cli import interrupts
-from firth.cli.files import ModelFile, check_output, load_topic_model
+from firth.cli.files import ModelFile, check_not_source, check_output, load_topic_model
 from firth.cli.groups import with_option_groups
-from firth.cli.study_effects import keep_source
+from firth.cli.options import AsJson, NWords
 from firth.cli.study_options import Asking
 from firth.cli.terminal import say, show_data, show_json
-from firth.cli.topics import AsJson
 from firth.errors import SettingError
 
 
@@ -38,7 +37,7 @@ def tables(
         list[str] | None,
         typer.Option("-o", "--output", metavar="FILE", help="A .md, .tex, .csv or .xlsx file. Repeat it for several."),
     ] = None,
-    n_words: Annotated[int, typer.Option("-n", "--words", metavar="N", min=1, help="Words in each list.")] = 7,
+    n_words: NWords = 7,
     no_documents: Annotated[
         bool, typer.Option("--no-documents", metavar="", help="Leave the sheet of documents out of a workbook.")
     ] = False,
@@ -61,7 +60,8 @@ def tables(
     for path in outputs:
         check_output(path, EXTENSIONS, [model])
     fitted = load_topic_model(model)
-    keep_source(fitted, outputs)
+    for path in outputs:
+        check_not_source(path, fitted.corpus_.source)
     effects = asking.effects(fitted)
     for path in outputs:
         with interrupts.writing:

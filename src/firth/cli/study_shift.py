@@ -6,12 +6,11 @@ import typer
 
 from firth.cli.groups import with_option_groups
 from firth.cli.inputs import Preparing, Reading
-from firth.cli.model_options import Running, build_model, given
-from firth.cli.study_effects import Output, show_columns
-from firth.cli.tables import check_table_output, put_table
-from firth.cli.terminal import say, show_list
-from firth.cli.topics import AsJson
-from firth.cli.vectors import _ARCHITECTURES, _model_class, _read_corpus
+from firth.cli.model_options import Running
+from firth.cli.options import AsJson, Output, given
+from firth.cli.table_output import check_table_output, put_table
+from firth.cli.terminal import say, show_columns, show_list, with_commas
+from firth.cli.vectors import build_vector_model, read_for_vectors
 from firth.errors import NotFoundError
 from firth.wording import counted
 
@@ -54,9 +53,7 @@ def shift(
     from firth import study
     from firth.study.word_shift import DIM
 
-    name = model.lower()
-    settings = running.settings() | ({"architecture": name} if name in _ARCHITECTURES else {})
-    estimator, (source, *words) = build_model(context, _model_class(name), arguments, settings)
+    estimator, (source, *words) = build_vector_model(context, model, arguments, running)
     if len(words) > 1:
         context.fail(
             "Give one INPUT and at most one WORD. For several files, give their folder or a pattern in quotes."
@@ -64,7 +61,7 @@ def shift(
     if hasattr(estimator, "dim") and not any(each.partition("=")[0] == "--dim" for each in arguments):
         estimator.set_params(dim=DIM)
     check_table_output(output, as_json, [source])
-    corpus = _read_corpus([source], reading, preparing)
+    corpus = read_for_vectors([source], reading, preparing)
     if words and corpus.lexicon.lookup(words[0].strip()) is None:
         raise NotFoundError(f"{words[0][:60]!r} is not in the vocabulary of {source}: it is absent, or too rare.")
     options = given(groups=groups, periods=periods, min_uses=min_uses, shuffles=shuffles)
@@ -92,8 +89,8 @@ def shift(
 def _show_neighbours(table: "pl.DataFrame", groups: list[str]) -> None:
     for group in groups:
         rows = table.filter(table["group"] == group)
-        *most, last = rows["word"].to_list() or ["-"]
-        show_list(f"{group} ({rows['count'][0] if len(rows) else 0:,} uses): ", [*(f"{word}," for word in most), last])
+        words = with_commas(rows["word"].to_list() or ["-"])
+        show_list(f"{group} ({rows['count'][0] if len(rows) else 0:,} uses): ", words)
 
 
 def _show_moves(table: "pl.DataFrame") -> None:
@@ -101,4 +98,4 @@ def _show_moves(table: "pl.DataFrame") -> None:
         [f"{score:.3f}", f"{distance:.3f}", f"{control:.3f}", word, f"{count:,} in {group}, {other_count:,} in {other}"]
         for word, score, distance, control, group, other, count, other_count in table.rows()
     ]
-    show_columns(["score", "distance", "control", "word", "uses"], lines, n_numbers=3)
+    show_columns([["score", "distance", "control", "word", "uses"], *lines], left=[3, 4])

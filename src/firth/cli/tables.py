@@ -1,31 +1,26 @@
 """firth infer and firth export: a table of each document's topics."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain, pairwise, product
+from itertools import chain, pairwise
 from pathlib import Path
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
-from firth.cli import interrupts
 from firth.cli.convert import Target, export_to
-from firth.cli.files import ModelFile, check_not_source, check_output, load_topic_model
+from firth.cli.files import ModelFile, check_not_source, load_topic_model
 from firth.cli.groups import with_option_groups
 from firth.cli.inputs import Inputs, Reading, say_account
 from firth.cli.long_runs import Cluster, on_cluster
-from firth.cli.model_options import Threads, given
-from firth.cli.terminal import say, show_data
-from firth.cli.topics import AsJson, hidden_note
-from firth.errors import NotFoundError, SettingError
-from firth.wording import counted
+from firth.cli.new_documents import read_like
+from firth.cli.options import AsJson, Threads, given
+from firth.cli.table_output import check_table_output, put_table
+from firth.cli.terminal import say
+from firth.cli.topics import hidden_note
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from firth.text import Corpus
     from firth.text.shelf import Shelf
     from firth.topics.base import TopicModel
@@ -76,8 +71,7 @@ def export(model: ModelFile, output: TableFile = None, as_json: AsJson = False, 
         return
     check_table_output(output, as_json, [model])
     fitted = load_topic_model(model)
-    if output is not None:
-        check_not_source(output, fitted.corpus_.source)
+    check_not_source(output, fitted.corpus_.source)
     put_table(training_tables(fitted), output, as_json)
     _say_what_weights_are(fitted)
 
@@ -111,63 +105,3 @@ def _say_what_weights_are(model: "TopicModel") -> None:
         say("The topic columns are weights, and need not sum to 1.")
     if (view := model.curated()).hidden:
         say(f"{hidden_note(view, model._share_of)} The column topic_hidden has each document's part.")
-
-
-def check_table_output(output: str | None, as_json: bool, inputs: list[str]) -> None:
-    from firth.formats.tables import WRITERS
-
-    if output is None:
-        return
-    if as_json:
-        raise SettingError("--json prints the table, and -o writes it as its extension says. Give only one of them.")
-    check_output(output, WRITERS, inputs)
-
-
-def put_table(table: "pl.DataFrame | Iterable[pl.DataFrame]", output: str | None, as_json: bool) -> None:
-    """Write a table, whole or in pieces, to its file, or print it if there is none."""
-    from firth.formats.tables import WRITERS, pieces_of, write_table
-
-    if output is None:
-        WRITERS[".json" if as_json else ".csv"](pieces_of(table), cast(Any, SimpleNamespace(write=show_data)))
-        return
-    n_rows = 0
-
-    def counting() -> Iterator["pl.DataFrame"]:
-        nonlocal n_rows
-        for piece in pieces_of(table):
-            n_rows += len(piece)
-            yield piece
-
-    with interrupts.writing:
-        write_table(counting(), output)
-    say(f"Wrote {counted(n_rows, 'row')} to {output}.")
-
-
-def read_like(model: "TopicModel", inputs: list[str], reading: Reading, read: Callable[..., Any]) -> tuple[Any, Any]:
-    """New documents, from `read` or from a corpus file, and how to split them. The model's options fill the gaps."""
-    from firth.text.conversion import is_prepared, open_prepared
-    from firth.text.other_formats import read_if_counts
-
-    options, source = reading.options(), model.corpus_.source
-    split = options.get("split", source.get("split"))
-    if not is_prepared(inputs):
-        if (counts := read_if_counts(inputs, options)) is not None:
-            return counts, None
-        options.pop("split", None)
-        return _with_own_columns(partial(read, inputs), source, options), split
-    corpus = open_prepared(inputs[0], {name: value for name, value in options.items() if value is not None})
-    return corpus, None if corpus.texts is None or "split" in corpus.source else split
-
-
-def _with_own_columns(read: Callable[..., Any], source: dict[str, Any], options: dict[str, Any]) -> Any:
-    """Read with as many of the model's own columns as the inputs have, except where the user named others."""
-    choices = [[options.pop(name)] if name in options else _and_none(source.get(name)) for name in ("text", "id")]
-    *hopeful, last = ({"text": text, "id": id} for text, id in product(*choices))
-    for columns in hopeful:
-        with suppress(NotFoundError):
-            return read(**columns, **options)
-    return read(**last, **options)
-
-
-def _and_none(columns: Any) -> list[Any]:
-    return [columns, None] if columns else [None]

@@ -4,10 +4,12 @@ import json
 import re
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 from typing import Any
 
 from rich.cells import cell_len
+
+from firth.cli.spelling import respell
 
 # Control characters, and the overrides of direction that could reorder the rest of a line.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -59,3 +61,31 @@ def show_json(records: list[dict[str, Any]]) -> None:
     """A JSON list with one record a line."""
     lines = ",\n".join(json.dumps(record, ensure_ascii=False) for record in records)
     show_data(f"[\n{lines}\n]\n".encode(errors="backslashreplace"))
+
+
+def show_object(record: dict[str, Any]) -> None:
+    show_data(json.dumps(record, ensure_ascii=False, indent=1).encode(errors="backslashreplace") + b"\n")
+
+
+def show_wrapped(head: str, text: str) -> None:
+    show_list(head, respell(text).split(" "))
+
+
+def with_commas(words: list[str]) -> list[str]:
+    return [f"{word}," for word in words[:-1]] + words[-1:]
+
+
+def aligned(rows: Sequence[Sequence[str]], left: Container[int] = ()) -> list[str]:
+    """Lines of columns, which are flush right but for those whose places are in `left`."""
+    columns = []
+    for place, column in enumerate(zip(*rows, strict=True)):
+        cells = [*map(printable, column)]
+        width = max(map(cell_len, cells))
+        gaps = ((cell, " " * (width - cell_len(cell))) for cell in cells)
+        columns.append([cell + gap if place in left else gap + cell for cell, gap in gaps])
+    return ["  ".join(row) for row in zip(*columns, strict=True)]
+
+
+def show_columns(rows: Sequence[Sequence[str]], left: Container[int]) -> None:
+    for line in aligned(rows, left):
+        show(line.rstrip())

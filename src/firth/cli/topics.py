@@ -8,14 +8,14 @@ import typer
 
 from firth.cli.details import show_details
 from firth.cli.files import ModelFile, load_topic_model
-from firth.cli.terminal import say, show, show_json, show_list
+from firth.cli.options import AsJson
+from firth.cli.terminal import say, show, show_json, show_list, with_commas
 from firth.wording import with_and
 
 if TYPE_CHECKING:
     from firth.topics.base import TopicModel
     from firth.topics.curation_view import CuratedTopics
 
-AsJson = Annotated[bool, typer.Option("--json", metavar="", help="Print JSON.")]
 _Row = dict[str, Any]
 
 
@@ -51,10 +51,10 @@ def show_topics(model: "TopicModel", n_words: int = 10, relevance: float = 1.0, 
         if len(members := row.get("members", [])) > 1:
             name.append(f"({'+'.join(map(str, members))})")
         if "opposite_words" not in row:
-            show_list(head, name + _with_commas(row["words"]))
+            show_list(head, name + with_commas(row["words"]))
             continue
-        show_list(f"{head}+ ", name + _with_commas(row["words"]))
-        show_list("- ".rjust(len(head) + 2), _with_commas(row["opposite_words"]) or ["(none)"])
+        show_list(f"{head}+ ", name + with_commas(row["words"]))
+        show_list("- ".rjust(len(head) + 2), with_commas(row["opposite_words"]) or ["(none)"])
     if view.hidden:
         show(hidden_note(view, model._share_of))
 
@@ -62,10 +62,6 @@ def show_topics(model: "TopicModel", n_words: int = 10, relevance: float = 1.0, 
 def hidden_note(view: "CuratedTopics", share_of: str) -> str:
     topics = f"topic{'s' * (len(view.hidden) > 1)} {with_and(view.hidden)}"
     return f"Hidden: {topics}, with {view.hidden_share:.1%} of {share_of}."
-
-
-def _with_commas(words: list[str]) -> list[str]:
-    return [f"{word}," for word in words[:-1]] + words[-1:]
 
 
 def _tree(rows: list[_Row]) -> Iterator[tuple[str, _Row]]:

@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from firth.errors import InputError, SettingError
+
+if TYPE_CHECKING:
+    from firth.topics.base import TopicModel
 
 _WORDS = {"none": None, "true": True, "false": False}
 
@@ -56,3 +59,10 @@ def _lines(option: str, value: str) -> list[tuple[str, str]]:
         return [("", line) for line in value.split("\n")]
     numbered = [(f"{value}, line {number}: ", line.strip()) for number, line in enumerate(lines, 1)]
     return [(place, line) for place, line in numbered if line and not line.startswith("#")] or [(f"{value}: ", "")]
+
+
+def typed_topic(model: "TopicModel", typed: str) -> int | str:
+    """Digits are an id. Where there is no such id, they may be a name such as 1984."""
+    if not (typed.isascii() and typed.isdigit() and len(typed) < 10):
+        return typed
+    return typed if int(typed) >= len(model.components_) and typed in model.topic_names_ else int(typed)

@@ -2,7 +2,6 @@
 
 import pkgutil
 import time
-import zipfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,14 +9,14 @@ import typer
 
 from firth import catalog
 from firth.cli import interrupts
-from firth.cli.files import check_output, load_model, opening_model
+from firth.cli.files import check_output, load_vectors
 from firth.cli.groups import with_option_groups
 from firth.cli.inputs import Inputs, Preparing, Reading, open_corpus, say_summary
 from firth.cli.long_runs import Cluster, LongRun, on_cluster
 from firth.cli.model_options import Running, build_model
+from firth.cli.options import AsJson
 from firth.cli.terminal import say, show, show_json
-from firth.cli.topics import AsJson
-from firth.errors import FormatError, NotFoundError, OutputError
+from firth.errors import NotFoundError, OutputError
 
 if TYPE_CHECKING:
     from firth.text import Corpus
@@ -64,12 +63,10 @@ def embed(
 
     ppmi also takes --window, --weighting, --contexts, --smoothing and --shift; svd takes those, --dim and --exponent.
     """
-    name = (model or "word2vec").lower()
-    settings = running.settings() | ({"architecture": name} if name in _ARCHITECTURES else {})
-    estimator, inputs = build_model(context, _model_class(name), inputs, settings)
+    estimator, inputs = build_vector_model(context, model or "word2vec", inputs, running)
     _check_output(output, inputs)
     with on_cluster(cluster, running.threads, estimator), long_run.writing(output):
-        save_vectors(train_vectors(estimator, _read_corpus(inputs, reading, preparing)), output)
+        save_vectors(train_vectors(estimator, read_for_vectors(inputs, reading, preparing)), output)
 
 
 def similar(
@@ -96,10 +93,15 @@ def analogy(
     _show_ranking(load_vectors(path, limit).analogy(a, b, c, n, method=method), "score", as_json)
 
 
-def _model_class(name: str) -> Any:
-    if name not in _MODELS:
+def build_vector_model(
+    context: typer.Context, name: str, arguments: list[str], running: Running
+) -> tuple[Any, list[str]]:
+    """`build_model` by name. word2vec also goes by the names of its architectures."""
+    if (name := name.lower()) not in _MODELS:
         raise NotFoundError(f"There is no model of word vectors called '{name}'. Choose from: {', '.join(_MODELS)}.")
-    return pkgutil.resolve_name(catalog.VECTOR_MODELS["word2vec" if name in _ARCHITECTURES else name])
+    kind, settings = ("word2vec", {"architecture": name}) if name in _ARCHITECTURES else (name, {})
+    model_class = pkgutil.resolve_name(catalog.VECTOR_MODELS[kind])
+    return build_model(context, model_class, arguments, running.settings() | settings)
 
 
 def train_vectors(model: "VectorModel", corpus: "Corpus") -> "WordVectors":
@@ -116,28 +118,6 @@ def save_vectors(vectors: "WordVectors", path: str) -> None:
     say(f"Saved the vectors to {path}.")
 
 
-def open_any(path: str, limit: int | None = None) -> Any:
-    """What a file holds: a topic model, or WordVectors (a vector model's own). `limit` spares reading the rest."""
-    from firth.vectors.word_vectors import WordVectors
-
-    if not path.lower().endswith(".firth") and not _is_renamed_archive(path):
-        with opening_model(path):
-            return WordVectors.read(path, limit=limit)
-    held = load_model(path)
-    return held.vectors_ if held.kind in catalog.VECTOR_MODELS else held
-
-
-def load_vectors(path: str, limit: int | None = None) -> "WordVectors":
-    held = open_any(path, limit)
-    if held.kind in catalog.TOPIC_MODELS:
-        raise FormatError(f"{path} holds topics, not word vectors. Make vectors with firth embed.")
-    return held if limit is None else held._first(limit)
-
-
-def _is_renamed_archive(path: str) -> bool:
-    return Path(path).is_file() and zipfile.is_zipfile(path) and (zipfile.Path(path) / "firth.json").exists()
-
-
 def _check_output(path: str, inputs: list[str]) -> None:
     from firth.text.readers.files import extension
     from firth.vectors.writing import FORMATS
@@ -147,7 +127,7 @@ def _check_output(path: str, inputs: list[str]) -> None:
         raise OutputError(f"Cannot write {path}: before .gz, the name must have {' or '.join(FORMATS)}.")
 
 
-def _read_corpus(inputs: list[str], reading: Reading, preparing: Preparing) -> "Corpus":
+def read_for_vectors(inputs: list[str], reading: Reading, preparing: Preparing) -> "Corpus":
     from firth.text.conversion import is_prepared
     from firth.vectors.preparation import DEFAULTS, without_rare_words
 
