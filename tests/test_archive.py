@@ -10,6 +10,7 @@ from planted import themed_texts
 
 import firth
 from firth import archive
+from firth.output import check_writable
 
 STATE = {
     "name": "</script> é",
@@ -101,8 +102,8 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(path, monkeyp
 
 def test_paths_that_cannot_be_used(tmp_path):
     with pytest.raises(firth.OutputError, match="there is no folder"):
-        archive.check_writable(tmp_path / "missing" / "m.firth")
+        check_writable(tmp_path / "missing" / "m.firth")
     with pytest.raises(firth.OutputError, match="it is a folder"):
-        archive.check_writable(tmp_path)
+        check_writable(tmp_path)
     with pytest.raises(firth.MissingFileError, match="no file"):
         firth.load(tmp_path / "m.firth")

@@ -4,14 +4,12 @@ It stores a state: a nested dict whose leaves are JSON values, NumPy arrays, Pol
 files. An array or a frame that is too long for memory can be given in pieces.
 """
 
-import errno
 import json
 import math
 import mmap
 import operator
 import os
 import re
-import secrets
 import shutil
 import stat
 import struct
@@ -35,6 +33,7 @@ from polars.io.plugins import register_io_source
 
 from firth.errors import FormatError, MissingFileError, OutputError
 from firth.expansion import MOST_DEPTH, depth, most_from
+from firth.output import replacing
 
 FORMAT_VERSION = 1
 State = dict[str, Any]
@@ -157,56 +156,6 @@ def write_parquet(pieces: Iterable[pl.DataFrame], file: IO[bytes]) -> None:
     table = register_io_source(lambda *_: chain([first, second], waiting), schema=first.schema)
     row_bytes = 1 + int(first.estimated_size()) // max(1, len(first))
     table.sink_parquet(file, row_group_size=1 + _STRETCH_BYTES // max(row_bytes, 16 * first.width))
-
-
-@contextmanager
-def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
-    """Yield a temporary file beside `path`, and rename it to `path` if the block succeeds."""
-    with _temporary_beside(path) as (temporary, target):
-        yield temporary
-        with temporary.open("rb+") as file:
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, temporary)
-        temporary.replace(target)
-
-
-def check_writable(path: str | os.PathLike[str]) -> None:
-    """Fail now, as writing would fail after a long run."""
-    with _temporary_beside(path):
-        pass
-
-
-def remove_leftovers(path: str | os.PathLike[str]) -> None:
-    """Remove the half-written versions of `path` that killed processes have left."""
-    target = Path(path).resolve()
-    for leftover in target.parent.glob(f"{_temporary_prefix(target)}*.tmp"):
-        leftover.unlink(missing_ok=True)
-
-
-def _temporary_prefix(target: Path) -> str:
-    # A hash, since the name itself may be as long as a name can be.
-    return f".firth-{zlib.crc32(os.fsencode(target.name)):08x}-"
-
-
-@contextmanager
-def _temporary_beside(path: str | os.PathLike[str]) -> Iterator[tuple[Path, Path]]:
-    try:
-        target = Path(path).resolve()
-        if target.exists() and not target.is_file():
-            raise OutputError("it is a folder" if target.is_dir() else "it is not an ordinary file")
-        if target.exists() and not os.access(target, os.W_OK):
-            raise OutputError(os.strerror(errno.EACCES))
-        if not target.parent.exists():
-            raise OutputError(f"there is no folder {Path(path).parent}")
-        temporary = target.with_name(f"{_temporary_prefix(target)}{secrets.token_hex(6)}.tmp")
-        temporary.touch(exist_ok=False)
-        try:
-            yield temporary, target
-        finally:
-            temporary.unlink(missing_ok=True)
-    except OSError as error:
-        raise OutputError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
 def _set_aside(state: State, members: dict[str, Any], folder: str = "") -> State:

@@ -14,6 +14,7 @@ from firth import catalog
 from firth.cli import interrupts
 from firth.cli.terminal import say
 from firth.errors import FormatError, OutputError
+from firth.output import check_writable
 
 if TYPE_CHECKING:
     from firth.topics.base import TopicModel
@@ -82,8 +83,6 @@ def _is_renamed_archive(path: str) -> bool:
 
 def check_output(path: str, extensions: Collection[str], inputs: Iterable[str]) -> None:
     """Refuse, before any work, a path that has the wrong extension, is one of the inputs or cannot be written."""
-    from firth.archive import check_writable
-
     if any(_is_read(Path(path), Path(each)) for each in inputs):
         raise OutputError(f"Will not write over {path}, which is an input. Give -o another name.")
     with interrupts.writing:

@@ -18,6 +18,7 @@ from firth.archive import State
 from firth.engine.carrying import pack, unpack
 from firth.errors import FirthWarning, FormatError, OutputError, SettingError
 from firth.forks import fork_safe_variable
+from firth.output import check_writable, remove_leftovers
 from firth.settings import FLAG, NONE, number
 from firth.stored import check_seal, sealed
 
@@ -60,8 +61,8 @@ class Checkpoints:
 
     def __init__(self, path: Path, every: float | None, resume: bool) -> None:
         self.path, self._every = path, every
-        archive.check_writable(path)
-        archive.remove_leftovers(path)
+        check_writable(path)
+        remove_leftovers(path)
         found = _read(path) if path.exists() else None
         self._saved = found if resume else None
         # Ctrl-C at the warning below must not cost the earlier run.

@@ -8,8 +8,8 @@ from typing import Self
 
 import polars as pl
 
-from firth.archive import replacing
 from firth.errors import FormatError, MissingFileError, OutputError
+from firth.output import replacing
 
 QUESTIONS = {
     "words": "Which word does not belong with the others?",

@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from firth.archive import check_writable, replacing
 from firth.errors import InputError, SettingError
 from firth.explore import holding, opening, page, vectors
 from firth.explore.opening import Options
 from firth.explore.parts import topic_parts
 from firth.explore.topics import Topics
+from firth.output import check_writable, replacing
 from firth.settings import FLAG, NONE, Rule, whole
 from firth.topics.base import TopicModel
 from firth.vectors.word_vectors import WordVectors

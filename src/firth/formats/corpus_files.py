@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from firth.errors import InputError
-from firth.formats.text_files import ON_A_LINE, safe_names, write_rows, writing
+from firth.formats.text_files import ON_A_LINE, safe_names, write_rows
+from firth.output import writing
 from firth.text import Corpus
 from firth.text.readers.vocabulary_files import companions
 from firth.text.stream import TOKENS_A_RUN, offsets_of, runs_of

@@ -10,7 +10,8 @@ from firth.errors import InputError
 from firth.formats.corpus_files import require_whole, token_runs
 from firth.formats.mallet_state import HEADING
 from firth.formats.tables import without_formulas
-from firth.formats.text_files import ON_A_LINE, safe_names, write_rows, writing
+from firth.formats.text_files import ON_A_LINE, safe_names, write_rows
+from firth.output import writing
 from firth.text.stream import offsets_of
 from firth.topics.lda import LDA
 from firth.topics.probabilistic import ProbabilisticTopicModel

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from firth.formats.as_fitted import as_fitted
-from firth.formats.text_files import writing
+from firth.output import writing
 from firth.topics.probabilistic import ProbabilisticTopicModel
 from firth.vectors.preparation import word_counts
 

@@ -12,9 +12,10 @@ from typing import IO
 
 import polars as pl
 
-from firth.archive import replacing, write_parquet
+from firth.archive import write_parquet
 from firth.errors import FirthWarning, OutputError
 from firth.formats.workbook import MOST_ROWS, write_workbook
+from firth.output import replacing
 from firth.text.shelf import DiskShelf
 
 _FORMULA = r"^\s*[=+\-@]"

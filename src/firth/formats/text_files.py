@@ -1,32 +1,15 @@
 """Writing files that have no way to quote: other tools cut their lines at spaces and tabs."""
 
-import gzip
-import os
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
 
-from firth.archive import replacing
 from firth.errors import FirthWarning, OutputError
 
 # What would break a field that ends at any white space, and one that has a line to itself.
 IN_A_FIELD, ON_A_LINE = r"[\s\x00]|^$", r"[\t\n\r\x00]|^[\s\x{feff}]|\s$|^$"
-
-
-@contextmanager
-def writing(path: str | os.PathLike[str], *, always_zipped: bool = False) -> Iterator[Any]:
-    """A binary file that takes the place of `path` once it is whole, gzipped if the name says so."""
-    is_zipped = always_zipped or os.fspath(path).lower().endswith(".gz")
-    # With no name and no time in gzip's header, the same contents make the same file.
-    with (
-        replacing(path) as temporary,
-        temporary.open("wb") as raw,
-        gzip.GzipFile("", "wb", 4, raw, mtime=0) if is_zipped else nullcontext(raw) as file,
-    ):
-        yield file
 
 
 def write_rows(file: Any, rows: pl.DataFrame, separator: str = " ") -> None:

@@ -8,8 +8,8 @@ from typing import Any
 import altair as alt
 import vl_convert
 
-from firth.archive import check_writable, replacing
 from firth.errors import InputError, SettingError
+from firth.output import check_writable, replacing
 from firth.settings import number
 
 _PAGE = """<!doctype html>

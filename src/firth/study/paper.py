@@ -5,12 +5,12 @@ from pathlib import Path
 
 import polars as pl
 
-from firth.archive import replacing
 from firth.errors import OutputError
 from firth.evaluate.distinctness import best_by_frex
 from firth.evaluate.topic_set import TopicSet, check_model
 from firth.formats.tables import flattened, write_table
 from firth.formats.workbook import write_sheets
+from firth.output import replacing
 from firth.settings import FLAG, whole
 from firth.study import markup
 from firth.study.account import methods

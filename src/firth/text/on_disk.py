@@ -13,6 +13,7 @@ from firth.engine import Engine
 from firth.engine.clusters import spreading_engine
 from firth.errors import OutputError
 from firth.forks import fork_safe
+from firth.output import check_writable
 from firth.settings import FLAG, N_JOBS
 from firth.text import corpus_file, storage
 from firth.text.conversion import reading_options
@@ -54,7 +55,7 @@ def write_corpus(
 ) -> Summary:
     N_JOBS.check("n_jobs", n_jobs)
     FLAG.check("verbose", verbose)
-    archive.check_writable(output)
+    check_writable(output)
     if not corpus_file.is_corpus_file(output):
         raise OutputError(f"Cannot write {output}: the name must end in .firth.")
     if (counts := read_if_counts(paths, options, split)) is not None:

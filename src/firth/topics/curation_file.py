@@ -5,6 +5,7 @@ from pathlib import Path
 
 from firth import archive
 from firth.errors import FormatError, MissingFileError, OutputError
+from firth.output import replacing
 from firth.topics.curation import Curatable, fingerprint
 
 
@@ -35,7 +36,7 @@ class CurationFile:
         if steps == self._saved:
             return
         try:
-            with archive.replacing(self.path) as temporary:
+            with replacing(self.path) as temporary:
                 archive.write(temporary, kind, state | {"curation": steps} if steps else state)
                 # Writing a large model takes long enough for another save to finish meanwhile.
                 if self._stamp() != stamp:

@@ -1,12 +1,10 @@
 """Writing vectors for other tools."""
 
-import gzip
 import os
 import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +12,8 @@ import numpy as np
 import polars as pl
 import scipy.sparse
 
-from firth.archive import replacing
 from firth.errors import FirthWarning, InputError, SettingError
+from firth.output import writing
 from firth.settings import NONE, one_of
 from firth.text.readers.files import extension
 from firth.vectors.cosines import dense
@@ -44,13 +42,7 @@ def write_vectors(path: str | os.PathLike[str], words: list[str], matrix: Any, f
             f"{_MOST_SPARSE_CELLS:,} values. Save a .firth file, or count with fewer `contexts=`."
         )
     spellings = _spellings(words, format)
-    is_zipped = Path(path).suffix.lower() == ".gz"
-    # With no name and no time in gzip's header, the same vectors make the same file.
-    with (
-        replacing(path) as temporary,
-        temporary.open("wb") as raw,
-        gzip.GzipFile("", "wb", 4, raw, mtime=0) if is_zipped else nullcontext(raw) as file,
-    ):
+    with writing(path) as file:
         if format != "glove":
             file.write(b"%d %d\n" % matrix.shape)
         for rows in _blocks(n_words, dim):
