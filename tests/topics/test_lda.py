@@ -162,11 +162,16 @@ def test_in_a_pipeline_and_a_grid_search():
     assert (search.best_params_, search.best_score_) == ({"lda__n_topics": 3}, 1)
 
 
-def test_in_a_grid_search_by_perplexity():
-    search = GridSearchCV(
-        firth.LDA(max_iter=30), {"n_topics": [1, 3]}, cv=2, scoring=lambda m, X: -firth.evaluate.perplexity(m, X)
-    )
-    assert search.fit(firth.Corpus.from_texts(themed_texts()[0])).best_params_ == {"n_topics": 3}
+@pytest.mark.parametrize(("inference", "weight"), [("gibbs", 1), ("vb", 0.9)])
+def test_in_a_grid_search_by_its_own_score(inference, weight):
+    counts = firth.Corpus.from_texts(themed_texts()[0]).counts * weight
+    search = GridSearchCV(firth.LDA(max_iter=30, inference=inference), {"n_topics": [1, 3]}, cv=2)
+    assert search.fit(counts).best_params_ == {"n_topics": 3}
+
+
+def test_the_score_of_one_topic_is_the_log_probability_of_the_hidden_word():
+    model = firth.LDA(1, max_iter=3).fit([["a", "b", "b"], ["b", "c"]])
+    assert model.score([["b"] * 4]) == pytest.approx(np.log(model.components_[0, model.vocabulary_.index("b")]))
 
 
 def test_perplexity_is_that_of_the_hidden_half(themed):

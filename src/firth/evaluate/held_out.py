@@ -1,7 +1,7 @@
 """How well a model predicts documents that it has not seen."""
 
 import warnings
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 import numpy as np
 
@@ -10,25 +10,19 @@ from firth.errors import FirthWarning, InputError
 from firth.estimator import draw_seed
 from firth.evaluate.splits import signatures
 from firth.evaluate.topic_set import held_out_mask, training_rows
-from firth.kernels.hidden_places import place_hidden
 from firth.kernels.left_to_right import log_probability
-from firth.kernels.mixtures import Rows, hide_half
+from firth.kernels.mixtures import Rows
 from firth.kernels.simd import pad_rows
 from firth.settings import whole
-from firth.text import Corpus, as_corpus
+from firth.text import Corpus
 from firth.topics.base import TopicModel
+from firth.topics.completion import complete
 from firth.topics.lda import LDA
 from firth.topics.probabilistic import ProbabilisticTopicModel, require_whole_counts
 
 N_SAMPLES = 20
 # The time grows with the square of the length, and one document this long takes about half a minute.
 MOST_TOKENS = 10_000
-
-
-@runtime_checkable
-class _ReadsInOrder(Protocol):
-    def _predict_in_place(self, corpus: Corpus, hidden: np.ndarray) -> np.ndarray:
-        """For each document, the log-probability of the tokens in a mask, each given only the tokens outside it."""
 
 
 def perplexity(model: ProbabilisticTopicModel, held_out: Any = None) -> float:
@@ -70,10 +64,8 @@ def require_lda(model: Any) -> LDA:
 def completion(model: ProbabilisticTopicModel, corpus: Corpus) -> tuple[float, int]:
     """The perplexity of documents in the model's vocabulary, and the number of tokens that were hidden."""
     require_whole_counts(corpus, "Perplexity")
-    hidden = hide_half(Rows.of(corpus.counts))
-    if not hidden.any():
-        raise InputError("No held-out document has two words that the model knows, so there is nothing to predict.")
-    return float(np.exp(-_log_likelihoods(model, corpus, hidden).sum() / hidden.sum())), int(hidden.sum())
+    mean, n_hidden = complete(model, corpus)
+    return float(np.exp(-mean)), int(n_hidden)
 
 
 def whole_documents(model: LDA, corpus: Corpus, n_samples: int, seed: int) -> np.ndarray:
@@ -124,18 +116,3 @@ def _test_documents(model: TopicModel, held_out: Any) -> Corpus:
         message = f"{n_seen:,} of these {len(corpus):,} documents are training documents, which flatter the model."
         warnings.warn(message, FirthWarning, stacklevel=3)
     return corpus
-
-
-def _log_likelihoods(model: ProbabilisticTopicModel, corpus: Corpus, hidden: np.ndarray) -> np.ndarray:
-    """For each document. `hidden` says how many tokens of each cell of the counts are hidden."""
-    if isinstance(model, _ReadsInOrder):
-        tokens, _ = corpus._sequence()
-        return model._predict_in_place(corpus, place_hidden(tokens, Rows.of(corpus.counts), hidden, corpus.shape[1]))
-    return model._predict_hidden(_with_counts(corpus, corpus.counts.data - hidden), _with_counts(corpus, hidden))
-
-
-def _with_counts(corpus: Corpus, cells: np.ndarray) -> Corpus:
-    matrix = corpus.counts.copy()
-    matrix.data = cells.copy()
-    matrix.eliminate_zeros()
-    return as_corpus(matrix, lexicon=corpus.lexicon, metadata=corpus.metadata)

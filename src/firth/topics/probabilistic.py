@@ -19,6 +19,7 @@ from firth.stored import stored_distributions
 from firth.text import Corpus
 from firth.topics.base import TopicModel
 from firth.topics.cells import check_scale
+from firth.topics.completion import complete
 
 # Cells x topics in one task of inference: some hundredths of a second.
 _WORK_PER_TASK = 2_000_000
@@ -49,6 +50,10 @@ class ProbabilisticTopicModel(TopicModel):
     @abstractmethod
     def _draw_mixtures(self, n_documents: int, rng: np.random.Generator) -> np.ndarray:
         """Documents x topics, from the model's prior."""
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Minus the logarithm of `firth.evaluate.perplexity`, so higher is better. `GridSearchCV` ranks by it."""
+        return complete(self, self._new_documents(X))[0]
 
     def token_topics(self, document: int | str) -> pl.DataFrame:
         """The likeliest topic of each known word of a new text, or of the training document in a given row.
