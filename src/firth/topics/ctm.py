@@ -250,7 +250,9 @@ class CTM(ProbabilisticTopicModel):
         centres = stored_array(state, "centres", (2, size), np.float64)
         # A copy, since Numba would compile the kernel again for a read-only array.
         precisions = np.array(stored_array(state, "precisions", (2, size, size), np.float64))
-        if not (np.linalg.eigvalsh(np.concatenate([self._covariances_, precisions]) + 1 / size) > 0).all():
+        eigenvalues = np.linalg.eigvalsh(np.concatenate([self._covariances_, precisions]) + 1 / size)
+        # Those of a singular matrix can round to either side of zero.
+        if not (eigenvalues[:, 0] > 1e-13 * eigenvalues[:, -1]).all():
             raise FormatError("the covariances are not positive definite")
         self._guides_ = list(map(Guide, centres, precisions))
         self._covariates_ = [ctm_covariates.restore(covariate) for covariate in state["covariates"]]
