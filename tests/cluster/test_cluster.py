@@ -252,6 +252,7 @@ def test_an_error_on_a_worker_is_raised_here_and_leaves_nothing_running(machines
     [
         (firth.NMF(3).fit, "NMF cannot be spread"),
         (firth.HLDA().fit, "HLDA cannot be spread"),
+        (lambda corpus: firth.SLDA(2).fit(corpus, np.arange(len(corpus))), "SLDA cannot be spread"),
         (lda(inference="vb", batch_size=10).fit, "Online learning cannot be spread"),
         (lda(inference="vb").partial_fit, "Online learning cannot be spread"),
     ],

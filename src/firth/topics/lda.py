@@ -140,6 +140,7 @@ class LDA(ProbabilisticTopicModel):
             raise SettingError('`batch_size=` is for online learning, which needs `inference="vb"`.')
 
     def _check_spreads(self) -> None:
+        super()._check_spreads()
         if self.batch_size is not None:
             raise SettingError(f"{_ONLINE_STAYS} Leave out `batch_size=`, or fit it on one machine.")
 

@@ -85,6 +85,7 @@ class SLDA(LDA):
     }
     # The settings of LDA that this model fixes.
     inference, seed_words, batch_size = "gibbs", None, None
+    _spreads = False
 
     def __init__(
         self,
