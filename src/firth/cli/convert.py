@@ -54,7 +54,7 @@ def import_(
         raise SettingError(f"{long_flag(idle[0])} says how to read documents, but none is named.")
     check_output(output, [".firth"], [state, *(inputs or [])])
     model = import_model(state, _documents(inputs, options)) if inputs else import_model(state, **options)
-    say_summary(model.corpus_)
+    say_summary(model.corpus_.summary)
     save(model, output)
     show_topics(model, as_json=as_json)
 

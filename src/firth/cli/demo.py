@@ -52,7 +52,7 @@ def _find_topics(addresses: "pl.DataFrame", folder: Path) -> None:
 
     say("Looking for topics, with each paragraph as a document.")
     corpus = Corpus.from_frame(addresses, text="text", id="fileid", split="paragraph", phrases=True)
-    say_summary(corpus)
+    say_summary(corpus.summary)
     model = LDA(30, max_iter=400, verbose=True)
     train(model, corpus)
     save(model, str(folder / _MODEL))

@@ -82,7 +82,7 @@ class Preparing:
 def read_corpus(inputs: list[str], reading: Reading, preparing: Preparing, **defaults: Any) -> "Corpus":
     """Read, and tell the user what was found. `defaults` are a command's own, for options that were not typed."""
     corpus = open_corpus(inputs, reading.options() | preparing.options(), defaults)
-    say_summary(corpus)
+    say_summary(corpus.summary)
     return corpus
 
 
@@ -103,11 +103,7 @@ def open_corpus(inputs: list[str], typed: dict[str, Any], defaults: dict[str, An
     return corpus
 
 
-def say_summary(corpus: "Corpus") -> None:
-    say_account(corpus.summary)
-
-
-def say_account(summary: "Summary") -> None:
+def say_summary(summary: "Summary") -> None:
     for line in str(summary).split("\n"):
         say(respell(line))
 

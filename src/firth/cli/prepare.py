@@ -7,7 +7,7 @@ import typer
 from firth.cli import interrupts
 from firth.cli.files import check_output
 from firth.cli.groups import with_option_groups
-from firth.cli.inputs import Inputs, Preparing, Reading, say_account
+from firth.cli.inputs import Inputs, Preparing, Reading, say_summary
 from firth.cli.long_runs import Cluster, on_cluster
 from firth.cli.options import Threads
 from firth.cli.terminal import say
@@ -37,5 +37,5 @@ def prepare(
     options = {"split": None} | reading.options() | preparing.options()
     with on_cluster(cluster, threads), interrupts.writing:
         summary = write_corpus(inputs, output, n_jobs=-1 if threads is None else threads, verbose=True, **options)
-    say_account(summary)
+    say_summary(summary)
     say(f"Saved the corpus to {output}.")

@@ -12,7 +12,7 @@ import typer
 from firth.cli.convert import Target, export_to
 from firth.cli.files import ModelFile, check_not_source, load_topic_model
 from firth.cli.groups import with_option_groups
-from firth.cli.inputs import Inputs, Reading, say_account
+from firth.cli.inputs import Inputs, Reading, say_summary
 from firth.cli.long_runs import Cluster, on_cluster
 from firth.cli.new_documents import read_like
 from firth.cli.options import AsJson, Threads, given
@@ -90,7 +90,7 @@ def _batches(model: "TopicModel", inputs: list[str], reading: Reading, shelf: "S
             corpus = as_corpus(batch, lexicon=model.corpus_.lexicon, split=split)
             totals = {name: total + getattr(corpus.summary, name) for name, total in totals.items()}
             if following is None:
-                say_account(replace(corpus.summary, **cast(Any, totals)))
+                say_summary(replace(corpus.summary, **cast(Any, totals)))
                 if split is not None and reading.split is None:
                     say(f"Split the texts as the model's were (--split {split}); --split none keeps them whole.")
             yield corpus

@@ -2,6 +2,7 @@
 
 import pkgutil
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -135,7 +136,8 @@ def read_for_vectors(inputs: list[str], reading: Reading, preparing: Preparing) 
     corpus = open_corpus(inputs, reading.options() | options, DEFAULTS)
     if not is_prepared(inputs) and not options.keys() & {"min_count", "min_df", "max_words"}:
         corpus = without_rare_words(corpus)
-    say_summary(corpus._telling(warnings=[w for w in corpus.summary.warnings if not w.startswith(_TOPIC_WARNINGS)]))
+    warnings = [warning for warning in corpus.summary.warnings if not warning.startswith(_TOPIC_WARNINGS)]
+    say_summary(replace(corpus.summary, warnings=warnings))
     return corpus
 
 

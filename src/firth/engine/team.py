@@ -40,6 +40,10 @@ class Team:
         """The whole table, given this member's rows of it."""
         return stacked(self.join([rows]))
 
+    def add_up(self, values: np.ndarray) -> np.ndarray:
+        """The sum of every member's array."""
+        return np.sum(self.join([values]), axis=0)
+
     def swap(self, parcel: Callable[[int], Result]) -> dict[int, Result]:
         """Give each of the others `parcel(its rank)`, and return what each has given."""
         tag, others = next(self._exchanges), [rank for rank in range(self.size) if rank != self.rank]

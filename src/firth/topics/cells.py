@@ -140,7 +140,7 @@ class Cells:
     def _words(self) -> list[tuple[slice, Rows]]:
         if "words" not in self._runs:
             matrix = self.counts.T.tocsr()
-            sizes = np.sum(self.engine.team.join([np.diff(matrix.indptr).astype(np.int64)]), axis=0)
+            sizes = self.engine.team.add_up(np.diff(matrix.indptr).astype(np.int64))
             self._runs["words"] = [(place, Rows.of(matrix, place)) for place in self._cut(sizes)]
         return self._runs["words"]
 

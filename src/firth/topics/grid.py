@@ -15,12 +15,11 @@ from firth.errors import InputError
 from firth.kernels.gibbs import Tokens, sort_by_word
 from firth.text import Corpus
 from firth.text.lending import Documents, hold
-from firth.text.stream import offsets_of
+from firth.text.stream import count_ids, offsets_of
 
 MAX_TOKENS = 2**36
 # A task this large takes far longer than handing it to a thread does.
 _TOKENS_PER_CELL = 20_000
-_CHUNK = 2**18
 
 
 class Shard(NamedTuple):
@@ -47,7 +46,7 @@ class Grid:
         self.own = engine.team.own(self.n_shards)
         self.documents, places = within(row_shards(offsets_of(self.lengths), self.n_shards), self.own)
         held = hold(corpus, self.documents)
-        self.frequencies = np.sum(engine.team.join([word_frequencies(held)]), axis=0)
+        self.frequencies = engine.team.add_up(word_frequencies(held))
 
         # Dealing words out by frequency gives each block a like mix of common and rare ones.
         ranked = np.argsort(-self.frequencies, kind="stable")
@@ -78,11 +77,7 @@ def default_shards(n_tokens: int) -> int:
 def word_frequencies(corpus: Corpus) -> np.ndarray:
     if corpus.tokens is None:
         return np.bincount(corpus.counts.indices, corpus.counts.data, corpus.shape[1]).astype(np.int64)
-    # In chunks, because bincount would copy all the tokens to 64 bits.
-    frequencies = np.zeros(corpus.shape[1], np.int64)
-    for start in range(0, len(corpus.tokens), _CHUNK):
-        frequencies += np.bincount(corpus.tokens[start : start + _CHUNK], minlength=len(frequencies))
-    return frequencies
+    return count_ids(corpus.tokens, corpus.shape[1])
 
 
 def _words(corpus: Corpus, rows: slice) -> np.ndarray:

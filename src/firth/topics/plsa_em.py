@@ -146,7 +146,7 @@ def _hold_out(cells: Cells, seed: int) -> tuple[Cells, Cells]:
         return rng
 
     team.in_turn(draw, np.random.default_rng(random_key(seed, "hold out")))
-    left = np.sum(team.join([np.bincount(counts.indices, tokens - drawn, cells.shape[1])]), axis=0)
+    left = team.add_up(np.bincount(counts.indices, tokens - drawn, cells.shape[1]))
     drawn[left[counts.indices] == 0] = 0
     if not any(team.join([drawn.any()])):
         raise InputError("There are too few tokens to hold some out. Give `tempered=False`, or bring more text.")

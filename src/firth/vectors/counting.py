@@ -207,7 +207,7 @@ def _places(chosen: np.ndarray, n_words: int) -> np.ndarray:
 
 
 def _shards(own_work: np.ndarray, engine: Engine) -> list[slice]:
-    work = np.sum(engine.team.join([own_work]), axis=0)
+    work = engine.team.add_up(own_work)
     shards = row_shards(offsets_of(work), 1 + min(int(work.sum()) // _CELLS_IN_A_SHARD, 4096))
     return [shard for shard in shards if shard.stop > shard.start]
 

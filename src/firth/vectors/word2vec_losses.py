@@ -64,6 +64,7 @@ class NegativeSampling(Loss):
         self._n_negatives = n_negatives
         cumulative = np.cumsum(counts**_NOISE_EXPONENT)
         self._bounds = cumulative[:-1] / cumulative[-1]
+        self._noise_shares = np.diff(self._bounds, prepend=0, append=1)
         self.n_outputs, self.chance = _round_up(1 + n_negatives, TILE), (1 + n_negatives) * math.log(2)
         # Among many draws a common word comes up many times, and is pulled at for each.
         self.most_inputs = min(self.most_inputs, max(1, _MOST_PAIRS // self.n_outputs))
@@ -82,8 +83,7 @@ class NegativeSampling(Loss):
         return starts, outputs, signs
 
     def output_weights(self, shares: np.ndarray) -> np.ndarray:
-        noise = np.diff(self._bounds, prepend=0, append=1)
-        return (shares + self._n_negatives * noise) / (1 + self._n_negatives)
+        return (shares + self._n_negatives * self._noise_shares) / (1 + self._n_negatives)
 
     def finish(self, inputs: np.ndarray, outputs: np.ndarray) -> None:
         """Halve the inputs along their mean and double the outputs there, which changes no score.
@@ -91,8 +91,7 @@ class NegativeSampling(Loss):
         Most pairs must score far below zero, so the two sides have opposite means, and the loss does not say how they
         divide that. The more shards, the more falls to the inputs, where it blurs every cosine.
         """
-        weights = np.diff(self._bounds, prepend=0, append=1).astype(np.float32)
-        axis = unit(np.einsum("w,wd->d", weights, inputs)[None])[0]
+        axis = unit(np.einsum("w,wd->d", self._noise_shares.astype(np.float32), inputs)[None])[0]
         for rows, scale in ((inputs, 0.5), (outputs, 2)):
             for first in range(0, len(rows), _ROWS_A_BLOCK):
                 block = rows[first : first + _ROWS_A_BLOCK]
